@@ -1,0 +1,148 @@
+//! The life of a client's links: opening, noticing silence, and trying again.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use crate::limits::{CLIENT_SILENCE_LIMIT, JOIN_TIMEOUT, RESUME_TIMEOUT};
+use crate::netem::{Conditions, Lane};
+
+const FIRST_RETRY: Duration = Duration::from_millis(100);
+const LONGEST_RETRY: Duration = Duration::from_secs(2);
+
+/// What a client asks of its transport.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Action {
+    Open,
+    Send(Vec<u8>),
+    Close,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Waiting {
+        until: Duration,
+    },
+    /// A link is opening, or waits for its welcome.
+    Greeting {
+        deadline: Duration,
+    },
+    Live,
+    Ended,
+}
+
+pub(super) struct Connection {
+    state: State,
+    pub actions: VecDeque<Action>,
+    /// Messages for the next packet.
+    pub outgoing: Vec<u8>,
+    pub heard_at: Duration,
+    pub pinged_at: Option<Duration>,
+    /// When the seat last had a live link, while it has none.
+    lost_at: Option<Duration>,
+    retry_after: Duration,
+    pub conditions: Conditions,
+    up: Lane<Vec<u8>>,
+    /// `None` is the end of the link, which must not overtake its last packets.
+    down: Lane<Option<Vec<u8>>>,
+}
+
+impl Connection {
+    pub fn new() -> Self {
+        Self {
+            state: State::Waiting { until: Duration::ZERO },
+            actions: VecDeque::new(),
+            outgoing: Vec::new(),
+            heard_at: Duration::ZERO,
+            pinged_at: None,
+            lost_at: None,
+            retry_after: Duration::ZERO,
+            conditions: Conditions::default(),
+            up: Lane::new(1),
+            down: Lane::new(2),
+        }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.state == State::Live
+    }
+
+    fn has_link(&self) -> bool {
+        matches!(self.state, State::Greeting { .. } | State::Live)
+    }
+
+    pub fn opened(&mut self, hello: Vec<u8>, now: Duration) {
+        if self.has_link() {
+            self.outgoing = hello;
+            self.flush(now);
+        }
+    }
+
+    pub fn arrived(&mut self, packet: Option<Vec<u8>>, now: Duration) {
+        if self.has_link() {
+            self.down.push(packet, now, &self.conditions);
+        }
+    }
+
+    pub fn next_arrival(&mut self, now: Duration) -> Option<(Duration, Option<Vec<u8>>)> {
+        self.down.pop(now).inspect(|(time, _)| self.heard_at = *time)
+    }
+
+    pub fn welcomed(&mut self) {
+        (self.state, self.lost_at, self.pinged_at) = (State::Live, None, None);
+        self.retry_after = Duration::ZERO;
+    }
+
+    /// Opens a link when one is due. Returns whether the present one has timed out.
+    pub fn poll(&mut self, now: Duration) -> bool {
+        match self.state {
+            State::Waiting { until } if now >= until => {
+                let patience = if self.lost_at.is_some() { RESUME_TIMEOUT } else { JOIN_TIMEOUT };
+                self.state = State::Greeting { deadline: now + patience };
+                self.actions.push_back(Action::Open);
+                false
+            }
+            State::Greeting { deadline } => now >= deadline,
+            State::Live => now.saturating_sub(self.heard_at) >= CLIENT_SILENCE_LIMIT,
+            State::Waiting { .. } | State::Ended => false,
+        }
+    }
+
+    /// Gives up on the present link. Returns how long the seat has been without one.
+    pub fn retry(&mut self, now: Duration) -> Duration {
+        self.end();
+        self.state = State::Waiting { until: now + self.retry_after };
+        self.retry_after = (self.retry_after * 2).clamp(FIRST_RETRY, LONGEST_RETRY);
+        now.saturating_sub(*self.lost_at.get_or_insert(now))
+    }
+
+    /// Sends everything at once, whatever the simulated network would do with it.
+    pub fn flush_at_once(&mut self) {
+        self.flush(Duration::ZERO);
+        self.release(Duration::MAX);
+    }
+
+    pub fn end(&mut self) {
+        if self.has_link() {
+            self.actions.push_back(Action::Close);
+        }
+        self.state = State::Ended;
+        self.outgoing.clear();
+        self.up.clear();
+        self.down.clear();
+    }
+
+    /// Ends the packet that is being gathered.
+    pub fn flush(&mut self, now: Duration) {
+        if !self.outgoing.is_empty() {
+            self.up.push(std::mem::take(&mut self.outgoing), now, &self.conditions);
+        }
+        self.release(now);
+    }
+
+    fn release(&mut self, now: Duration) {
+        while let Some((_, packet)) = self.up.pop(now) {
+            self.actions.push_back(Action::Send(packet));
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The one client: decoding, clock sync, prediction, interpolation and reconnection.
+//!
+//! It has no socket. The `tickwire-client` crate and the web client wrap it in one, and the
+//! [`Harness`](crate::testing::Harness) in a simulated network.
+
+mod api;
+mod connection;
+mod input_clock;
+mod notice;
+mod outgoing;
+mod playback;
+mod prediction;
+mod receive;
+mod scene;
+mod smooth;
+mod snapshot;
+mod stats;
+mod update;
+mod view;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+#[doc(hidden)]
+pub use connection::Action;
+pub use notice::{Notice, RequestId};
+pub use playback::Interpolation;
+pub use stats::Stats;
+pub use view::EntityView;
+
+use self::connection::Connection;
+use self::input_clock::InputClock;
+use self::outgoing::{Inputs, Requests};
+use self::playback::Playback;
+use self::prediction::Prediction;
+use self::scene::Scene;
+use self::snapshot::Decoder;
+use self::stats::Meter;
+use self::view::KindCache;
+pub use crate::netem::Conditions;
+use crate::protocol::{Hello, Intent};
+pub use crate::protocol::{Join, Lobby, Member, Ticket};
+use crate::schema::{Layout, Schema};
+use crate::{Blueprint, PlayerId, Reason, Tick};
+
+/// Where a client stands.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Status {
+    /// It is waiting for a seat and the room's state.
+    Joining,
+    /// It is in the room.
+    Joined,
+    /// Its link died, and it is trying new ones. Requests wait, and go out when it is back.
+    Reconnecting,
+    /// It is out of the room for good.
+    Closed(Reason),
+}
+
+/// One player's or spectator's end of a room.
+pub struct Client {
+    intent: Intent,
+    rules: Vec<Blueprint>,
+    status: Status,
+    connection: Connection,
+    seat: Option<Seat>,
+    lobby: Lobby,
+    predicts: bool,
+    interpolation: Interpolation,
+    meter: Meter,
+    /// For the next `update` to return.
+    notices: Vec<Notice>,
+    /// The time of the last call that gave one, and of the last `update`.
+    now: Duration,
+    updated_at: Option<Duration>,
+    kinds: KindCache,
+}
+
+/// What a client has once it has been welcomed. It carries over to new links.
+struct Seat {
+    player: PlayerId,
+    ticket: Ticket,
+    schema: Schema,
+    layouts: Vec<Layout>,
+    /// Reliable messages received, and how many of them the server has been told of.
+    received: u64,
+    acknowledged: u64,
+    requests: Requests,
+    inputs: Inputs,
+    clock: InputClock,
+    decoder: Decoder,
+    playback: Playback,
+    prediction: Prediction,
+    scene: Scene,
+    /// Events and answers, until the drawn time reaches their tick.
+    waiting: VecDeque<(Tick, Notice)>,
+}
+
+/// The transport's side. A driver performs each [`Action`], and reports only on its latest link.
+/// Times count from any fixed moment.
+#[doc(hidden)]
+impl Client {
+    pub fn new(join: Join, rules: Vec<Blueprint>) -> Self {
+        Self::with_intent(Intent::Join(join), rules)
+    }
+
+    pub fn resume(ticket: Ticket, rules: Vec<Blueprint>) -> Self {
+        Self::with_intent(Intent::Resume(ticket, None), rules)
+    }
+
+    fn with_intent(intent: Intent, rules: Vec<Blueprint>) -> Self {
+        Self {
+            intent,
+            rules,
+            status: Status::Joining,
+            connection: Connection::new(),
+            seat: None,
+            lobby: Lobby::default(),
+            predicts: true,
+            interpolation: Interpolation::Adaptive,
+            meter: Meter::default(),
+            notices: Vec::new(),
+            now: Duration::ZERO,
+            updated_at: None,
+            kinds: KindCache::default(),
+        }
+    }
+
+    pub fn next_action(&mut self) -> Option<Action> {
+        self.connection.actions.pop_front()
+    }
+
+    pub fn link_opened(&mut self, now: Duration) {
+        let known =
+            self.rules.iter().map(|rules| (rules.schema().name().into(), rules.fingerprint()));
+        let intent = match &self.seat {
+            Some(seat) => Intent::Resume(seat.ticket, Some(seat.received)),
+            None => self.intent.clone(),
+        };
+        self.connection.opened(Hello { known: known.collect(), intent }.to_bytes(), now);
+    }
+
+    pub fn link_received(&mut self, packet: Vec<u8>, now: Duration) {
+        self.connection.arrived(Some(packet), now);
+    }
+
+    pub fn link_closed(&mut self, now: Duration) {
+        self.connection.arrived(None, now);
+    }
+}

@@ -1,0 +1,62 @@
+//! What a client tells its game.
+
+use std::sync::Arc;
+
+use crate::dynamic::Value;
+use crate::{EntityId, PlayerId, Reason};
+
+/// Matches a request with its [`Notice::Answered`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RequestId(pub(crate) u64);
+
+impl RequestId {
+    #[doc(hidden)]
+    pub fn get(self) -> u64 {
+        self.0
+    }
+}
+
+/// Something that happened since the last update.
+///
+/// Those about entities, events and answers come when the drawn time reaches their tick. Within a
+/// frame the order is spawns and changes, then events and answers, then despawns.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant describes its fields")]
+pub enum Notice {
+    /// The client has a seat, and the room's state.
+    Joined,
+    /// The link died, and the client is trying new ones.
+    Reconnecting,
+    /// The client is back in its seat.
+    Reconnected,
+    /// The client is out of the room for good. No notice follows this one.
+    Closed(Reason),
+    /// Something in [`Client::lobby`](super::Client::lobby) changed.
+    LobbyChanged,
+    /// A line of chat, with its sender's name at the time.
+    #[non_exhaustive]
+    Chat { from: PlayerId, name: String, text: String },
+    /// An entity appeared, with these fields.
+    #[non_exhaustive]
+    Spawned { entity: EntityId, kind: Arc<str>, owner: Option<PlayerId>, fields: Value },
+    /// A field changed. Smooth fields change all the time, and give no notice. An owner-only field
+    /// is [`Value::None`] while it is hidden.
+    #[non_exhaustive]
+    Changed { entity: EntityId, kind: Arc<str>, field: Arc<str>, old: Value, new: Value },
+    /// An entity passed to another owner. `None` is the server.
+    #[non_exhaustive]
+    OwnerChanged { entity: EntityId, old: Option<PlayerId>, new: Option<PlayerId> },
+    /// An entity went, last having these fields.
+    #[non_exhaustive]
+    Despawned { entity: EntityId, kind: Arc<str>, fields: Value },
+    /// The server refused a move of an owner-moved entity, or teleported it. Move on from where it
+    /// now is.
+    #[non_exhaustive]
+    PutBack { entity: EntityId },
+    /// One of the game's events. [`Value::to`] gives it its Rust type.
+    Event(Value),
+    /// A request was carried out, perhaps with an event as its answer, or was refused.
+    #[non_exhaustive]
+    Answered { request: RequestId, result: Result<Option<Value>, Reason> },
+}

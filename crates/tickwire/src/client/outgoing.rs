@@ -1,0 +1,106 @@
+//! What a client has sent and may have to send, or replay, again.
+
+use std::collections::VecDeque;
+
+use super::RequestId;
+use crate::limits::{MAX_UNANSWERED_BYTES, MAX_UNANSWERED_REQUESTS};
+use crate::protocol::{Request, Up, encoded};
+use crate::{Code, Reason};
+
+/// Requests, until they are answered.
+pub(super) struct Requests {
+    unanswered: VecDeque<(u64, Vec<u8>)>,
+    next: u64,
+    /// The first that the present link has not carried.
+    next_unsent: u64,
+}
+
+impl Requests {
+    pub fn new(next: u64) -> Self {
+        Self { unanswered: VecDeque::new(), next, next_unsent: next }
+    }
+
+    pub fn push(&mut self, request: Request) -> Result<RequestId, Reason> {
+        let message = encoded(&Up::Request(request));
+        let bytes: usize = self.unanswered.iter().map(|(_, message)| message.len()).sum();
+        if self.unanswered.len() >= MAX_UNANSWERED_REQUESTS
+            || bytes + message.len() > MAX_UNANSWERED_BYTES
+        {
+            return Err(Reason::new(
+                Code::RateLimited,
+                "too many requests are waiting for answers",
+            ));
+        }
+        self.unanswered.push_back((self.next, message));
+        self.next += 1;
+        Ok(RequestId(self.next - 1))
+    }
+
+    pub fn resend_from(&mut self, number: u64) {
+        self.next_unsent = number;
+    }
+
+    pub fn take_unsent(&mut self) -> impl Iterator<Item = &[u8]> {
+        let first = std::mem::replace(&mut self.next_unsent, self.next);
+        self.unanswered.iter().filter(move |(number, _)| *number >= first).map(|(_, m)| &m[..])
+    }
+
+    /// Returns false for the answer to a request that an earlier client in this seat made.
+    pub fn answered(&mut self, number: u64) -> bool {
+        let position = self.unanswered.iter().position(|(waiting, _)| *waiting == number);
+        position.and_then(|position| self.unanswered.remove(position)).is_some()
+    }
+
+    pub fn abandon(&mut self) -> impl Iterator<Item = RequestId> {
+        self.unanswered.drain(..).map(|(number, _)| RequestId(number))
+    }
+}
+
+/// Inputs, until a frame reflects them.
+pub(super) struct Inputs {
+    /// What the game last set, encoded.
+    pub current: Vec<u8>,
+    pub pending: VecDeque<SentInput>,
+    pub next: u64,
+    last_sent: Vec<u8>,
+    /// Whether the last two inputs were equal.
+    was_steady: bool,
+}
+
+pub(super) struct SentInput {
+    pub number: u64,
+    pub input: Vec<u8>,
+    pub message: Vec<u8>,
+}
+
+impl Inputs {
+    pub fn new(next: u64, blank: Vec<u8>) -> Self {
+        Self {
+            current: blank.clone(),
+            pending: VecDeque::new(),
+            next,
+            last_sent: blank,
+            was_steady: true,
+        }
+    }
+
+    /// A key going down or up, as against a mouse that is always moving.
+    pub fn is_fresh_change(&self) -> bool {
+        self.was_steady && self.current != self.last_sent
+    }
+
+    pub fn push(&mut self, message: Vec<u8>) {
+        self.was_steady = self.current == self.last_sent;
+        self.last_sent.clone_from(&self.current);
+        self.pending.push_back(SentInput {
+            number: self.next,
+            input: self.current.clone(),
+            message,
+        });
+        self.next += 1;
+    }
+
+    pub fn forget_before(&mut self, number: u64) {
+        while self.pending.pop_front_if(|sent| sent.number < number).is_some() {}
+    }
+}

@@ -1,0 +1,218 @@
+//! Handles what the server sends, and what becomes of the link.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::outgoing::{Inputs, Requests};
+use super::prediction::Prediction;
+use super::snapshot::Decoder;
+use super::{Client, Notice, RequestId, Seat, Status};
+use crate::data::{Payload, Precision, Value};
+use crate::limits::{
+    MAX_CLIENT_PACKET_BYTES, MAX_SEATS, MAX_WAITING_NOTICES, PING_INTERVAL, SERVER_SILENCE_LIMIT,
+};
+use crate::protocol::{Down, Frame, Up, Welcome, append, messages};
+use crate::schema::{Layout, Schema};
+use crate::{Code, Reason};
+
+impl Client {
+    /// Reads what has arrived and keeps the seat, without drawing or making inputs. Events wait for
+    /// the next `update`.
+    #[doc(hidden)]
+    pub fn keep_alive(&mut self, now: Duration) {
+        self.read_link(now);
+        self.write_link(now);
+    }
+
+    pub(super) fn read_link(&mut self, now: Duration) {
+        self.now = now;
+        while let Some((arrival, packet)) = self.connection.next_arrival(now) {
+            let Some(packet) = packet else { return self.lose_link() };
+            self.meter.stats.bytes += packet.len() as u64;
+            let handled = messages(&packet).try_for_each(|message| self.handle(message?, arrival));
+            if let Err(reason) = handled {
+                return self.close(reason);
+            }
+        }
+        if self.connection.poll(now) {
+            self.lose_link();
+        }
+    }
+
+    pub(super) fn write_link(&mut self, now: Duration) {
+        let connection = &mut self.connection;
+        if let Some(seat) = self.seat.as_mut().filter(|_| connection.is_live()) {
+            for request in seat.requests.take_unsent() {
+                if connection.outgoing.len() + request.len() > MAX_CLIENT_PACKET_BYTES / 2 {
+                    connection.flush(now);
+                }
+                connection.outgoing.extend_from_slice(request);
+            }
+            if std::mem::replace(&mut seat.acknowledged, seat.received) != seat.received {
+                append(&mut connection.outgoing, &Up::Received(seat.received));
+            }
+            if connection.pinged_at.is_none_or(|last| now >= last + PING_INTERVAL) {
+                connection.pinged_at = Some(now);
+                append(&mut connection.outgoing, &Up::Ping(now.as_millis() as u32));
+            }
+        }
+        connection.flush(now);
+    }
+
+    fn lose_link(&mut self) {
+        // A first join is not retried: the player is at hand, and should hear of it at once.
+        let Some(seat) = &self.seat else { return self.close(Code::Unreachable.into()) };
+        if self.connection.retry(self.now) > seat.schema.seat_hold() + SERVER_SILENCE_LIMIT {
+            self.close(Code::LinkLost.into());
+        } else if self.status == Status::Joined {
+            self.status = Status::Reconnecting;
+            self.notices.push(Notice::Reconnecting);
+        }
+    }
+
+    pub(super) fn close(&mut self, reason: Reason) {
+        if matches!(self.status, Status::Closed(_)) {
+            return;
+        }
+        self.connection.end();
+        self.show_the_rest(&reason);
+        self.status = Status::Closed(reason.clone());
+        self.notices.push(Notice::Closed(reason));
+    }
+
+    fn handle(&mut self, message: Down, arrival: Duration) -> Result<(), Reason> {
+        let seat = match (&mut self.seat, &message) {
+            (_, Down::Goodbye(reason)) => return Err(reason.clone()),
+            (_, Down::Welcome(welcome)) if !self.connection.is_live() => {
+                return self.welcome(welcome);
+            }
+            (Some(seat), _) if self.connection.is_live() => seat,
+            _ => return Err(Code::Malformed.into()),
+        };
+        if let Down::Event { .. } | Down::Reply { .. } | Down::Chat { .. } = message {
+            seat.received = seat.received.wrapping_add(1);
+        }
+        match message {
+            Down::Goodbye(_) | Down::Welcome(_) => return Err(Code::Malformed.into()),
+            Down::Fresh(tick) => seat.decoder = Decoder::new(Some(tick)),
+            Down::Partial => seat.decoder.partial = true,
+            Down::Private(frame) => seat.decoder.private_frame = Some(frame.into()),
+            Down::Frame(frame) => {
+                seat.take_frame(&frame, arrival)?;
+                self.meter.stats.frames += 1;
+            }
+            Down::Event { tick, event } => {
+                seat.waiting.push_back((tick, Notice::Event(seat.read_event(event)?)))
+            }
+            Down::Reply { tick, request, result } if seat.requests.answered(request) => {
+                let result = match result {
+                    Ok(answer) => Ok(answer.map(|event| seat.read_event(event)).transpose()?),
+                    Err(reason) => Err(reason),
+                };
+                seat.waiting
+                    .push_back((tick, Notice::Answered { request: RequestId(request), result }));
+            }
+            Down::Reply { .. } => {}
+            Down::Chat { from, name, text } => {
+                self.notices.push(Notice::Chat { from, name: name.into(), text: text.into() });
+            }
+            Down::Pong(stamp) => {
+                let sample = (arrival.as_millis() as u32).wrapping_sub(stamp);
+                self.meter.observe_round_trip(Duration::from_millis(sample.into()));
+            }
+            news => self.update_lobby(news)?,
+        }
+        let waiting = self.seat.as_ref().map_or(0, |seat| seat.waiting.len());
+        if waiting + self.notices.len() > MAX_WAITING_NOTICES {
+            Err(Code::TooSlow.into())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn update_lobby(&mut self, news: Down) -> Result<(), Code> {
+        match news {
+            Down::Lobby(lobby) => self.lobby = lobby,
+            Down::Member(member) => self.lobby.put(member),
+            Down::MemberLeft(id) => self.lobby.members.retain(|member| member.id != id),
+            Down::Phase { started, host } => {
+                (self.lobby.started, self.lobby.host) = (started, host)
+            }
+            _ => return Err(Code::Malformed),
+        }
+        if self.notices.last() != Some(&Notice::LobbyChanged) {
+            self.notices.push(Notice::LobbyChanged);
+        }
+        if self.lobby.members.len() > 2 * MAX_SEATS as usize { Err(Code::TooLarge) } else { Ok(()) }
+    }
+
+    fn welcome(&mut self, welcome: &Welcome) -> Result<(), Reason> {
+        if welcome.next_input.max(welcome.next_request) > u64::MAX / 2 {
+            return Err(Code::Malformed.into());
+        }
+        let seat = match &mut self.seat {
+            Some(seat) => seat,
+            None => {
+                let seat = self.new_seat(welcome)?;
+                self.seat.insert(seat)
+            }
+        };
+        self.connection.welcomed();
+        (seat.received, seat.acknowledged) = (welcome.next_reliable, welcome.next_reliable);
+        seat.decoder = Decoder::new(None);
+        seat.playback.forget_timing();
+        seat.requests.resend_from(welcome.next_request);
+        for sent in seat.inputs.pending.iter().filter(|sent| sent.number >= welcome.next_input) {
+            self.connection.outgoing.extend_from_slice(&sent.message);
+            self.connection.flush(self.now);
+        }
+        if self.status == Status::Reconnecting {
+            self.status = Status::Joined;
+            self.notices.push(Notice::Reconnected);
+        }
+        Ok(())
+    }
+
+    fn new_seat(&self, welcome: &Welcome) -> Result<Seat, Reason> {
+        let schema = Schema::from_json(welcome.schema);
+        let schema = schema.map_err(|error| Reason::new(Code::Malformed, error.to_string()))?;
+        let rules = self.rules.iter().find(|rules| rules.schema().name == schema.name);
+        if rules.is_some_and(|rules| rules.fingerprint() != schema.fingerprint()) {
+            return Err(Code::SchemaMismatch.into());
+        }
+        let blank = Value::blank(&schema.input).to_bytes(&schema.input, Precision::Wire);
+        Ok(Seat {
+            player: welcome.player,
+            ticket: welcome.ticket,
+            layouts: Layout::of_all(&schema),
+            schema,
+            received: 0,
+            acknowledged: 0,
+            requests: Requests::new(welcome.next_request),
+            inputs: Inputs::new(welcome.next_input, blank),
+            clock: Default::default(),
+            decoder: Decoder::new(None),
+            playback: Default::default(),
+            prediction: Prediction::new(welcome.player, rules),
+            scene: Default::default(),
+            waiting: VecDeque::new(),
+        })
+    }
+}
+
+impl Seat {
+    fn take_frame(&mut self, frame: &Frame, arrival: Duration) -> Result<(), Code> {
+        let mut snapshot = self.playback.spare();
+        self.decoder.decode(frame, &self.layouts, &mut snapshot)?;
+        self.playback.push(snapshot, arrival, &self.schema);
+        self.inputs.forget_before(frame.next_input.near(self.inputs.next));
+        self.clock.observe(frame.buffered);
+        self.prediction.is_stale = true;
+        Ok(())
+    }
+
+    fn read_event(&self, bytes: &[u8]) -> Result<Value, Code> {
+        self.schema.event.verify(bytes)?;
+        Ok(Payload::new(&self.schema.event, bytes, Precision::Wire).value())
+    }
+}

@@ -1,0 +1,171 @@
+//! One drawn frame: reconcile, make inputs, move the drawn time on, and draw.
+
+use std::time::Duration;
+
+use super::scene::Context;
+use super::{Client, Interpolation, Notice, Seat, Status};
+use crate::Reason;
+use crate::limits::{INPUT_BLIND_LIMIT, MAX_MOVE_BYTES, MAX_UNAPPLIED_INPUT};
+use crate::protocol::{Low16, Up, encoded};
+use crate::sim::Move;
+
+impl Client {
+    /// Does one drawn frame's work, and returns what happened since the last.
+    #[doc(hidden)]
+    pub fn update_at(&mut self, now: Duration) -> Vec<Notice> {
+        self.advance(now, true)
+    }
+
+    /// The same while nobody is looking, as in a hidden tab. No inputs are made.
+    #[doc(hidden)]
+    pub fn update_unattended_at(&mut self, now: Duration) -> Vec<Notice> {
+        self.advance(now, false)
+    }
+
+    fn advance(&mut self, now: Duration, attended: bool) -> Vec<Notice> {
+        self.read_link(now);
+        let elapsed = now.saturating_sub(self.updated_at.replace(now).unwrap_or(now));
+        if let Some(seat) = self.seat.as_mut().filter(|_| !matches!(self.status, Status::Closed(_)))
+        {
+            let corrected = seat.reconcile(self.predicts, &mut self.notices);
+            self.meter.stats.corrections += u64::from(corrected);
+
+            let plays = self.lobby.member(seat.player).is_some_and(|member| !member.spectator);
+            let blind = now.saturating_sub(self.connection.heard_at)
+                > INPUT_BLIND_LIMIT + seat.frame_time();
+            if attended && plays && self.connection.is_live() && !blind && seat.schema.takes_input()
+            {
+                while seat.make_input(now, &mut self.connection.outgoing) {
+                    if self.connection.outgoing.len() > MAX_MOVE_BYTES {
+                        self.connection.flush(now);
+                    }
+                }
+            } else {
+                seat.clock.rest(now);
+            }
+
+            seat.playback.advance(now, elapsed, self.interpolation, &seat.schema);
+            seat.show(&mut self.notices);
+            let context =
+                Context { schema: &seat.schema, layouts: &seat.layouts, player: seat.player };
+            seat.scene.draw(
+                seat.playback.heading_for(),
+                elapsed,
+                seat.clock.until_next(now),
+                context,
+            );
+            self.meter.stats.delay = seat.playback.delay;
+
+            let is_whole = seat.playback.current.as_ref().is_some_and(|shown| !shown.partial);
+            if self.status == Status::Joining && is_whole {
+                self.status = Status::Joined;
+                self.notices.push(Notice::Joined);
+            }
+        }
+        self.meter.roll(now);
+        self.write_link(now);
+        std::mem::take(&mut self.notices)
+    }
+
+    /// On closing, shows the last frames, delivers their events, and fails what has no answer.
+    pub(super) fn show_the_rest(&mut self, reason: &Reason) {
+        let Some(seat) = &mut self.seat else { return };
+        seat.reconcile(self.predicts, &mut self.notices);
+        seat.playback.advance(self.now, Duration::ZERO, Interpolation::Off, &seat.schema);
+        seat.show(&mut self.notices);
+        self.notices.extend(seat.waiting.drain(..).map(|(_, notice)| notice));
+        let failed = |request| Notice::Answered { request, result: Err(reason.clone()) };
+        self.notices.extend(seat.requests.abandon().map(failed));
+    }
+}
+
+impl Seat {
+    pub(super) fn context(&self) -> Context<'_> {
+        Context { schema: &self.schema, layouts: &self.layouts, player: self.player }
+    }
+
+    fn frame_time(&self) -> Duration {
+        Duration::from_secs(1) / self.schema.send_rate()
+    }
+
+    /// Returns whether the newest frame corrected the prediction.
+    fn reconcile(&mut self, predicts: bool, notices: &mut Vec<Notice>) -> bool {
+        let Some(newest) = self.playback.newest().filter(|_| self.prediction.is_stale) else {
+            return false;
+        };
+        self.prediction.reconcile(newest, &self.inputs, predicts, notices);
+        self.prediction.collect(
+            newest,
+            self.playback.current.as_ref(),
+            &self.schema,
+            &self.layouts,
+        );
+        let context = Context { schema: &self.schema, layouts: &self.layouts, player: self.player };
+        self.scene.correct(&self.prediction.rows, context)
+    }
+
+    /// Sends and predicts an input, if one is due.
+    fn make_input(&mut self, now: Duration, outgoing: &mut Vec<u8>) -> bool {
+        if self.inputs.pending.len() as u64 >= self.schema.ticks_in(MAX_UNAPPLIED_INPUT) {
+            self.clock.rest(now);
+            return false;
+        }
+        if !self.clock.take(now, self.schema.dt(), self.inputs.is_fresh_change()) {
+            return false;
+        }
+        let moves = self.prediction.take_moves(MAX_MOVE_BYTES);
+        let moves = moves.iter().map(|(entity, teleports, fields)| Move {
+            entity: *entity,
+            teleports: *teleports,
+            fields,
+        });
+        let (number, input) = (self.inputs.next, &self.inputs.current);
+        let message =
+            encoded(&Up::Input { number: Low16::of(number), input, moves: moves.collect() });
+        outgoing.extend_from_slice(&message);
+        self.prediction.play(number, input);
+        self.inputs.push(message);
+        true
+    }
+
+    /// Brings the scene up to the drawn time, frame by frame, so that no change is skipped.
+    fn show(&mut self, notices: &mut Vec<Notice>) {
+        while self.playback.pass_frame() || self.prediction.is_changed {
+            self.prediction.is_changed = false;
+            let Some((shown, newest)) = self.playback.current.as_ref().zip(self.playback.newest())
+            else {
+                return;
+            };
+            let context =
+                Context { schema: &self.schema, layouts: &self.layouts, player: self.player };
+            let prediction = &mut self.prediction;
+            prediction.collect(newest, Some(shown), &self.schema, &self.layouts);
+            self.scene.begin_pass();
+            for item in shown.iter().filter(|item| prediction.rows.get(item.id).is_none()) {
+                if !prediction.has_removed(&item, newest, &self.schema) {
+                    self.scene.show(item, false, context, notices);
+                }
+            }
+            prediction.rows.iter().for_each(|item| self.scene.show(item, true, context, notices));
+
+            let is_due = |(tick, notice): &mut (_, Notice)| {
+                let mut awaits_entry = false;
+                if let Notice::Event(event) | Notice::Answered { result: Ok(Some(event)), .. } =
+                    notice
+                {
+                    event.each_entity(&mut |id| {
+                        awaits_entry |= shown.partial && shown.get(id).is_none()
+                    });
+                }
+                *tick <= shown.tick && !awaits_entry
+            };
+            while let Some((_, notice)) = self.waiting.pop_front_if(is_due) {
+                notices.push(notice);
+            }
+            // A frame that begins afresh lacks entities that are merely still to enter.
+            if !shown.partial {
+                self.scene.end_pass(context, notices);
+            }
+        }
+    }
+}

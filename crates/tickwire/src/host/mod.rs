@@ -1,0 +1,284 @@
+//! The authoritative side of one room: seats, links, the log and the frames.
+//!
+//! A host has no clock. Whoever owns it calls [`Host::tick`] at the game's rate, and all its
+//! timeouts count those calls.
+
+mod inputs;
+mod outbox;
+mod receive;
+mod replicator;
+mod requests;
+mod send;
+mod session;
+
+#[cfg(test)]
+mod tests;
+
+use replicator::Replicator;
+use session::{Connection, Session};
+
+use crate::limits::SERVER_SILENCE_LIMIT;
+use crate::protocol::{Down, Member, Ticket, append, goodbye};
+use crate::sim::Entry;
+use crate::{Blueprint, Code, Game, PlayerId, Reason, Room, Simulation, TickLog};
+
+/// Carries packets to and from one client, reliably and in order. Nothing here may block.
+pub trait Link {
+    /// The next packet that has arrived. An error ends the link: `LinkLost` keeps the seat for a
+    /// return, and any other code is the client's fault.
+    fn receive(&mut self) -> Result<Option<&[u8]>, Code>;
+    /// Queues a packet.
+    fn send(&mut self, packet: &[u8]);
+    /// Whether earlier packets are still waiting to leave.
+    fn is_congested(&mut self) -> bool;
+}
+
+/// How a room is found.
+#[derive(Clone, Debug, Default)]
+#[allow(missing_docs, reason = "`Lobby` describes them")]
+pub struct Label {
+    pub id: u64,
+    pub code: String,
+    pub name: Option<String>,
+    pub private: bool,
+}
+
+/// Someone who wants a new seat.
+pub struct Arrival {
+    /// Cleaned already. If it is empty the host makes one up.
+    pub name: String,
+    /// Whether they only watch.
+    pub spectator: bool,
+    /// Unguessable bits for the ticket.
+    pub secret: u128,
+    /// Dropped when the seat is free again.
+    pub reservation: Box<dyn Send>,
+}
+
+/// One room with its clients.
+pub struct Host<L> {
+    blueprint: Blueprint,
+    label: Label,
+    pub(crate) sim: Simulation,
+    /// What the next tick will be given.
+    log: TickLog,
+    /// What the last tick was given.
+    pub(crate) last_log: TickLog,
+    /// In order of joining.
+    sessions: Vec<Session<L>>,
+    next_player: PlayerId,
+    replicator: Replicator,
+    /// Changes to the lobby since the last packets, encoded.
+    news: Vec<u8>,
+    /// Whether the room had started, and its host, as clients were last told.
+    phase: (bool, Option<PlayerId>),
+    packet: Vec<u8>,
+    closing: Option<Reason>,
+    ended_links: Vec<L>,
+}
+
+impl<L: Link> Host<L> {
+    /// An empty room.
+    pub fn new(blueprint: &Blueprint, seed: u64, label: Label) -> Self {
+        let sim = Simulation::new(blueprint, seed);
+        Self {
+            blueprint: blueprint.clone(),
+            label,
+            phase: (sim.stage.facts.started, None),
+            sim,
+            log: TickLog::default(),
+            last_log: TickLog::default(),
+            sessions: Vec::new(),
+            next_player: PlayerId::FIRST,
+            replicator: Replicator::new(),
+            news: Vec::new(),
+            packet: Vec::new(),
+            closing: None,
+            ended_links: Vec::new(),
+        }
+    }
+
+    /// The game.
+    pub fn blueprint(&self) -> &Blueprint {
+        &self.blueprint
+    }
+
+    /// Whether no seat is taken or held.
+    pub fn is_empty(&self) -> bool {
+        self.sessions.is_empty()
+    }
+
+    /// False while the room waits for its host.
+    pub fn has_started(&self) -> bool {
+        self.phase.0
+    }
+
+    /// Whether the room is over, and everyone has been told.
+    pub fn is_closed(&self) -> bool {
+        self.sim.is_closed()
+    }
+
+    /// The links that the room is done with. Each may have a last packet still to deliver.
+    pub fn ended_links(&mut self) -> impl Iterator<Item = L> {
+        self.ended_links.drain(..)
+    }
+
+    /// Slips in the game's rules that its author should hear of, each given once.
+    pub fn warnings(&mut self) -> impl Iterator<Item = String> {
+        self.replicator.warnings.drain(..)
+    }
+
+    /// Seats a client, or tells it why not.
+    pub fn join(&mut self, link: L, arrival: Arrival) {
+        if let Err(code) = self.check_seat(arrival.spectator) {
+            return self.refuse(link, code.into());
+        }
+        while self.index_of(self.next_player).is_some() {
+            self.next_player = self.next_player.next();
+        }
+        let id = self.next_player;
+        self.next_player = id.next();
+        let Arrival { name, spectator, secret, reservation } = arrival;
+        let name = if name.is_empty() { format!("Player {id}") } else { name };
+        if !spectator {
+            self.log.push(Entry::Join { player: id, name: &name });
+        }
+        let member = Member { id, name, ready: false, connected: true, spectator };
+        let mut session = Session::new(member, Ticket::new(self.label.id, secret), reservation);
+        session.connection = Some(Connection::new(link, self.sim.tick()));
+        self.sessions.push(session);
+        self.announce(self.sessions.len() - 1);
+    }
+
+    fn check_seat(&self, spectator: bool) -> Result<(), Code> {
+        let schema = self.blueprint.schema();
+        let seats = if spectator { schema.max_spectators() } else { schema.max_players() };
+        let taken = self.sessions.iter().filter(|s| s.member.spectator == spectator).count();
+        if self.is_closed() || self.closing.is_some() {
+            Err(Code::RoomClosed)
+        } else if !spectator && self.has_started() && !schema.allows_late_join() {
+            Err(Code::AlreadyStarted)
+        } else if taken >= seats as usize {
+            Err(Code::RoomFull)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Moves a seat to a new link, whether or not the old one is known to be dead.
+    pub fn resume(&mut self, link: L, ticket: Ticket, received: Option<u64>) {
+        let found = self.sessions.iter().position(|s| s.ticket.secret() == ticket.secret());
+        let Some(index) = found else { return self.refuse(link, Code::SeatExpired.into()) };
+        let session = &mut self.sessions[index];
+        if let Err(code) = session.outbox.rewind(received) {
+            return self.refuse(link, code.into());
+        }
+        match session.connection.replace(Connection::new(link, self.sim.tick())) {
+            Some(old) => self.refuse(old.link, Code::Replaced.into()),
+            None => self.set_connected(index, true),
+        }
+    }
+
+    /// Closes the room on its next tick.
+    pub fn close(&mut self, reason: Reason) {
+        self.closing.get_or_insert(reason);
+        self.log.push(Entry::Close);
+    }
+
+    /// Sends everyone away without running the rules again, as after a panic in them.
+    pub fn abandon(&mut self, reason: &Reason) {
+        self.sim.stage.facts.closed = true;
+        for session in std::mem::take(&mut self.sessions) {
+            if let Some(connection) = session.connection {
+                self.refuse(connection.link, reason.clone());
+            }
+        }
+    }
+
+    /// Reads every link, runs one tick, and writes each link at most once.
+    pub fn tick(&mut self) {
+        for index in 0..self.sessions.len() {
+            self.receive(index);
+            self.check_timeouts(index);
+            let session = &mut self.sessions[index];
+            session.inputs.apply(self.blueprint.schema(), &mut self.log);
+        }
+        self.free_seats();
+        std::mem::swap(&mut self.log, &mut self.last_log);
+        self.log.clear();
+        self.sim.step(&self.last_log);
+        self.post_effects(self.sim.tick());
+        self.update_phase();
+        self.send();
+        if self.is_closed() {
+            let reason = self.closing.take().unwrap_or_else(|| Code::RoomClosed.into());
+            self.abandon(&reason);
+        }
+        self.free_seats();
+    }
+
+    pub(crate) fn edit<G: Game, R>(&mut self, edit: impl FnOnce(&mut G, &mut Room<G>) -> R) -> R {
+        let result = self.sim.stage.with_game(edit);
+        self.post_effects(self.sim.tick() + 1);
+        result
+    }
+
+    fn check_timeouts(&mut self, index: usize) {
+        let (schema, now) = (self.blueprint.schema(), self.sim.tick());
+        let session = &mut self.sessions[index];
+        match &session.connection {
+            Some(connection)
+                if now - connection.heard_at >= schema.ticks_in(SERVER_SILENCE_LIMIT) =>
+            {
+                self.drop_link(index);
+            }
+            None if now - session.dropped_at >= schema.ticks_in(schema.seat_hold()) => {
+                session.dismiss(Code::SeatExpired);
+            }
+            _ => {}
+        }
+    }
+
+    fn drop_link(&mut self, index: usize) {
+        let session = &mut self.sessions[index];
+        self.ended_links.extend(session.connection.take().map(|connection| connection.link));
+        session.dropped_at = self.sim.tick();
+        if session.has_spoken {
+            self.set_connected(index, false);
+        } else {
+            // It may never have seen its ticket, so nobody is coming back for this seat.
+            session.dismiss(Code::LinkLost);
+        }
+    }
+
+    fn set_connected(&mut self, index: usize, connected: bool) {
+        let member = &mut self.sessions[index].member;
+        member.connected = connected;
+        self.log.push(if connected { Entry::Return(member.id) } else { Entry::Drop(member.id) });
+        self.announce(index);
+    }
+
+    fn free_seats(&mut self) {
+        while let Some(index) = self.sessions.iter().position(|s| s.dismissal.is_some()) {
+            let Session { member, connection, dismissal, .. } = self.sessions.remove(index);
+            self.log.push(Entry::Leave(member.id));
+            append(&mut self.news, &Down::MemberLeft(member.id));
+            if let Some((connection, reason)) = connection.zip(dismissal) {
+                self.refuse(connection.link, reason);
+            }
+        }
+    }
+
+    fn refuse(&mut self, mut link: L, reason: Reason) {
+        link.send(&goodbye(reason));
+        self.ended_links.push(link);
+    }
+
+    fn announce(&mut self, index: usize) {
+        append(&mut self.news, &Down::Member(self.sessions[index].member.clone()));
+    }
+
+    fn index_of(&self, player: PlayerId) -> Option<usize> {
+        self.sessions.iter().position(|session| session.member.id == player)
+    }
+}

@@ -1,0 +1,51 @@
+//! A seat's reliable messages, kept until the client says that it has them.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use crate::Code;
+use crate::limits::MAX_OUTBOX_BYTES;
+
+#[derive(Default)]
+pub(super) struct Outbox {
+    /// A broadcast is encoded once, and shared by every outbox.
+    messages: VecDeque<Arc<[u8]>>,
+    /// The number of the first of them.
+    pub first: u64,
+    /// How many of them the present link has been given.
+    sent: usize,
+    bytes: usize,
+}
+
+impl Outbox {
+    pub fn push(&mut self, message: Arc<[u8]>) {
+        self.bytes += message.len();
+        self.messages.push_back(message);
+    }
+
+    pub fn is_overfull(&self) -> bool {
+        self.bytes > MAX_OUTBOX_BYTES
+    }
+
+    pub fn acknowledge(&mut self, received: u64) -> Result<(), Code> {
+        let count = received.checked_sub(self.first).filter(|&n| n <= self.messages.len() as u64);
+        let count = count.ok_or(Code::Malformed)? as usize;
+        self.bytes -= self.messages.drain(..count).map(|message| message.len()).sum::<usize>();
+        self.sent = self.sent.saturating_sub(count);
+        self.first = received;
+        Ok(())
+    }
+
+    /// Prepares to send a new link all that its client lacks.
+    pub fn rewind(&mut self, received: Option<u64>) -> Result<(), Code> {
+        // A lower count than was acknowledged means that another client has used the ticket since.
+        self.acknowledge(received.unwrap_or(self.first)).map_err(|_| Code::Replaced)?;
+        self.sent = 0;
+        Ok(())
+    }
+
+    pub fn write_unsent(&mut self, packet: &mut Vec<u8>) {
+        self.messages.range(self.sent..).for_each(|message| packet.extend_from_slice(message));
+        self.sent = self.messages.len();
+    }
+}

@@ -1,0 +1,139 @@
+//! Turns a tick's outcome into one packet for each client.
+
+use std::sync::Arc;
+
+use super::replicator::Feed;
+use super::{Host, Link};
+use crate::limits::CONGESTION_LIMIT;
+use crate::protocol::{Down, Frame, Lobby, Low16, Welcome, append, encoded};
+use crate::rules::Effect;
+use crate::{Code, PlayerId, Reason, Tick};
+
+impl<L: Link> Host<L> {
+    pub(super) fn post_effects(&mut self, tick: Tick) {
+        let mut effects = std::mem::take(&mut self.sim.stage.effects);
+        for effect in effects.drain(..) {
+            match effect {
+                Effect::Event { to, data } => {
+                    self.post(to.as_deref(), encoded(&Down::Event { tick, event: &data }).into());
+                }
+                Effect::Reply { player, request, result } => {
+                    let result = result.as_ref().map(Option::as_deref).map_err(Reason::clone);
+                    self.post(
+                        Some(&[player]),
+                        encoded(&Down::Reply { tick, request, result }).into(),
+                    );
+                }
+                Effect::Kick { player, message } => {
+                    if let Some(index) = self.index_of(player) {
+                        self.sessions[index].dismiss(Reason::new(Code::Kicked, message));
+                    }
+                }
+                Effect::EventClamped => self.replicator.warn_of_event(),
+            }
+        }
+        self.sim.stage.effects = effects;
+    }
+
+    /// Queues a reliable message for these players, or for everyone.
+    pub(super) fn post(&mut self, to: Option<&[PlayerId]>, message: Arc<[u8]>) {
+        for session in &mut self.sessions {
+            if to.is_none_or(|to| to.contains(&session.member.id)) {
+                session.outbox.push(message.clone());
+            }
+        }
+    }
+
+    pub(super) fn send(&mut self) {
+        let period = self.blueprint.schema().ticks_per_frame();
+        // Those about to be sent away are owed this tick's events, such as the final score.
+        let parting = self.is_closed() || self.sessions.iter().any(|s| s.dismissal.is_some());
+        let on_beat = self.sim.tick().0.is_multiple_of(period);
+        if !on_beat && !parting {
+            return;
+        }
+        if on_beat {
+            self.replicator.encode(&self.blueprint, &self.sim.stage.entities);
+        }
+        for index in 0..self.sessions.len() {
+            if self.can_take_packet(index) {
+                self.send_packet(index, on_beat);
+            }
+        }
+        self.news.clear();
+    }
+
+    /// A client that has fallen behind is skipped, and enters afresh when its link has drained. So
+    /// nothing piles up for it but reliable messages, and those have a limit.
+    fn can_take_packet(&mut self, index: usize) -> bool {
+        let (session, now) = (&mut self.sessions[index], self.sim.tick());
+        if session.outbox.is_overfull() {
+            session.dismiss(Code::TooSlow);
+            return false;
+        }
+        let Some(connection) = &mut session.connection else { return false };
+        if !connection.link.is_congested() {
+            connection.congested_since = None;
+            return true;
+        }
+        (connection.feed, connection.knows_lobby) = (Feed::default(), false);
+        let since = *connection.congested_since.get_or_insert(now);
+        if now - since > self.blueprint.schema().ticks_in(CONGESTION_LIMIT) {
+            session.dismiss(Code::TooSlow);
+        }
+        false
+    }
+
+    fn send_packet(&mut self, index: usize, with_frame: bool) {
+        let knows_lobby = self.sessions[index].connection.as_ref().is_some_and(|c| c.knows_lobby);
+        let lobby = (!knows_lobby).then(|| self.lobby());
+        let (session, packet, tick) =
+            (&mut self.sessions[index], &mut self.packet, self.sim.tick());
+        let Some(connection) = &mut session.connection else { return };
+        packet.clear();
+        if !std::mem::replace(&mut connection.welcomed, true) {
+            let welcome = Welcome {
+                player: session.member.id,
+                ticket: session.ticket,
+                schema: self.blueprint.public_json(),
+                next_reliable: session.outbox.first,
+                next_request: session.next_request,
+                next_input: session.inputs.next_received,
+            };
+            append(packet, &Down::Welcome(welcome));
+        }
+        match lobby {
+            Some(lobby) => append(packet, &Down::Lobby(lobby)),
+            None => packet.extend_from_slice(&self.news),
+        }
+        connection.knows_lobby = true;
+        session.outbox.write_unsent(packet);
+        if let Some(stamp) = connection.ping.take() {
+            append(packet, &Down::Pong(stamp));
+        }
+        if with_frame {
+            let (feed, player) = (&mut connection.feed, session.member.id);
+            let entities = self.replicator.frame_for(feed, player, &self.sim, packet);
+            let (next_input, buffered) =
+                (Low16::of(session.inputs.next_applied), session.inputs.buffered());
+            append(
+                packet,
+                &Down::Frame(Frame { tick: tick.0 as u8, next_input, buffered, entities }),
+            );
+        }
+        if !packet.is_empty() {
+            connection.link.send(packet);
+        }
+    }
+
+    fn lobby(&self) -> Lobby {
+        Lobby {
+            code: self.label.code.clone(),
+            name: self.label.name.clone(),
+            private: self.label.private,
+            started: self.phase.0,
+            host: self.phase.1,
+            members: self.sessions.iter().map(|session| session.member.clone()).collect(),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Every size, depth, rate and timeout of the engine. `docs/limits.md` lists them for users.
+
+use std::time::Duration;
+
+// Schemas.
+pub const MAX_KINDS: usize = 256;
+pub const MAX_TYPE_DEPTH: usize = 8;
+/// Fields and variants in one kind or message type, nested ones included.
+pub const MAX_TYPE_PARTS: usize = 1024;
+pub const MAX_SCHEMA_NAME_BYTES: usize = 64;
+pub const DEFAULT_TEXT_BYTES: u32 = 256;
+pub const DEFAULT_ITEMS: u32 = 256;
+/// The most that `max_bytes` or `max_items` may declare.
+pub const MAX_LENGTH: u32 = 65_535;
+/// Steps on each side of zero. With more, an `f32` could not tell neighbouring steps apart.
+pub const MAX_FLOAT_STEPS: i32 = 1 << 23;
+pub const DEFAULT_ANGLE_STEPS: u32 = 4096;
+pub const MAX_TICK_RATE: u32 = 240;
+pub const MAX_SEATS: u32 = 4096;
+pub const MAX_SEAT_HOLD: Duration = Duration::from_secs(24 * 60 * 60);
+
+// Rooms.
+pub const MAX_ENTITIES: usize = 100_000;
+pub const MAX_TIMERS: usize = 100_000;
+/// Entities that enter a client's view in one frame stop once they fill this.
+pub const ENTRY_BYTES_PER_FRAME: usize = 16 * 1024;
+
+// What a client sends.
+/// The first packet on a link.
+pub const MAX_HELLO_BYTES: usize = 8 * 1024;
+/// Any later packet.
+pub const MAX_CLIENT_PACKET_BYTES: usize = 128 * 1024;
+pub const MAX_COMMAND_BYTES: usize = 100_000;
+pub const MAX_INPUT_BYTES: usize = 1024;
+pub const MAX_MOVE_BYTES: usize = 4096;
+pub const MAX_NAME_CHARS: usize = 32;
+pub const MAX_CHAT_CHARS: usize = 500;
+pub const DEFAULT_COMMANDS_PER_SECOND: f32 = 20.0;
+pub const CHAT_PER_SECOND: f32 = 1.0;
+pub const CHAT_BURST: f32 = 5.0;
+/// Ready, start, kick and rename.
+pub const LOBBY_CHANGES_PER_SECOND: f32 = 4.0;
+pub const LOBBY_BURST: f32 = 16.0;
+/// Requests of any kind, past which the seat is lost.
+pub const REQUESTS_PER_SECOND: f32 = 200.0;
+pub const REQUEST_BURST: f32 = 512.0;
+/// Messages of any kind, past which the seat is lost.
+pub const MESSAGES_PER_SECOND: f32 = 3000.0;
+pub const MESSAGE_BURST: f32 = 3000.0;
+pub const BYTES_PER_SECOND: f32 = 256.0 * 1024.0;
+pub const BYTE_BURST: f32 = 1024.0 * 1024.0;
+/// What a packet counts for besides its length, so that empty ones are not free.
+pub const PACKET_OVERHEAD_BYTES: usize = 256;
+pub const MAX_UNANSWERED_REQUESTS: usize = 256;
+pub const MAX_UNANSWERED_BYTES: usize = 256 * 1024;
+
+// Inputs.
+/// How long the server waits for a late input, and so how much a client can catch up.
+pub const INPUT_PATIENCE: Duration = Duration::from_millis(500);
+pub const MAX_INPUTS_PER_TICK: usize = 3;
+/// Past this the server drops a player's oldest waiting input.
+pub const MAX_QUEUED_INPUT: Duration = Duration::from_secs(1);
+/// A client stops making inputs when it has heard nothing for this long, so that it never has more
+/// on their way than the server will make up for.
+pub const INPUT_BLIND_LIMIT: Duration = Duration::from_millis(400);
+/// How much unused speed an owner-moved entity can save up: enough to catch up after late inputs,
+/// with some to spare for an engine's uneven frames.
+pub const MOVE_ALLOWANCE: Duration = Duration::from_millis(600);
+pub const MAX_UNAPPLIED_INPUT: Duration = Duration::from_secs(3);
+
+// What a server sends.
+/// A packet that a native client will read.
+pub const MAX_SERVER_PACKET_BYTES: usize = 16 * 1024 * 1024;
+/// Reliable messages held for one seat.
+pub const MAX_OUTBOX_BYTES: usize = 1024 * 1024;
+/// The replicated state that a client will hold.
+pub const MAX_MIRROR_BYTES: usize = 32 * 1024 * 1024;
+/// Frames, and then events, that a client keeps for a game that is not drawing.
+pub const MAX_SNAPSHOTS: usize = 64;
+pub const MAX_WAITING_NOTICES: usize = 65_536;
+pub const MAX_ADAPTIVE_DELAY: Duration = Duration::from_millis(400);
+
+// Links.
+pub const PING_INTERVAL: Duration = Duration::from_millis(500);
+pub const CLIENT_SILENCE_LIMIT: Duration = Duration::from_millis(2500);
+pub const SERVER_SILENCE_LIMIT: Duration = Duration::from_secs(3);
+pub const CONGESTION_LIMIT: Duration = Duration::from_secs(10);
+pub const JOIN_TIMEOUT: Duration = Duration::from_secs(15);
+pub const RESUME_TIMEOUT: Duration = Duration::from_secs(5);

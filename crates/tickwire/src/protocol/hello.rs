@@ -1,0 +1,180 @@
+//! A client's first packet.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::append;
+use crate::limits::MAX_HELLO_BYTES;
+use crate::{Blueprint, Code, Reason};
+
+const MAGIC: &[u8] = b"TW";
+const VERSION: u8 = 1;
+
+/// Which room to join, and as whom.
+///
+/// Unless told otherwise it takes a seat in the fullest public room that has one, or opens a room.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Join(#[doc(hidden)] pub JoinParts);
+
+/// The wire form of a [`Join`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[allow(missing_docs, reason = "`Join`'s methods describe them")]
+pub struct JoinParts {
+    pub game: String,
+    pub name: String,
+    pub room: Option<String>,
+    pub code: Option<String>,
+    pub create: bool,
+    pub private: bool,
+    pub spectate: bool,
+    pub token: String,
+}
+
+impl Join {
+    /// Joins a room of this game.
+    pub fn new(game: &str) -> Self {
+        Self(JoinParts { game: game.into(), ..JoinParts::default() })
+    }
+
+    /// The player's name, of up to 32 characters. The default is like `Player 3`.
+    pub fn name(self, name: &str) -> Self {
+        Self(JoinParts { name: name.into(), ..self.0 })
+    }
+
+    /// Joins the room with this name, opening it if there is none. Case does not matter.
+    pub fn room(self, name: &str) -> Self {
+        Self(JoinParts { room: Some(name.into()), ..self.0 })
+    }
+
+    /// Joins the room with this code. Case, spaces and dashes do not matter.
+    pub fn code(self, code: &str) -> Self {
+        Self(JoinParts { code: Some(code.into()), ..self.0 })
+    }
+
+    /// Always opens a new room.
+    pub fn create(self) -> Self {
+        Self(JoinParts { create: true, ..self.0 })
+    }
+
+    /// Never joins a stranger's room, and keeps a room that this opens out of lists and quick joins.
+    pub fn private(self) -> Self {
+        Self(JoinParts { private: true, ..self.0 })
+    }
+
+    /// Watches a room that exists, without playing.
+    pub fn spectate(self) -> Self {
+        Self(JoinParts { spectate: true, ..self.0 })
+    }
+
+    /// Something for the server's admission hook to check, such as a password.
+    pub fn token(self, token: &str) -> Self {
+        Self(JoinParts { token: token.into(), ..self.0 })
+    }
+}
+
+/// The right to a seat. Keep it secret. As text it can outlast a page or process.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ticket {
+    pub(crate) room: [u8; 8],
+    pub(crate) secret: [u8; 16],
+}
+
+impl Ticket {
+    pub(crate) fn new(room: u64, secret: u128) -> Self {
+        Self { room: room.to_le_bytes(), secret: secret.to_le_bytes() }
+    }
+
+    #[doc(hidden)]
+    pub fn room(&self) -> u64 {
+        u64::from_le_bytes(self.room)
+    }
+
+    pub(crate) fn secret(&self) -> u128 {
+        u128::from_le_bytes(self.secret)
+    }
+}
+
+impl fmt::Display for Ticket {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}-{:032x}", self.room(), self.secret())
+    }
+}
+
+impl fmt::Debug for Ticket {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ticket").field("room", &self.room()).finish_non_exhaustive()
+    }
+}
+
+impl FromStr for Ticket {
+    type Err = Reason;
+
+    fn from_str(text: &str) -> Result<Self, Reason> {
+        let ticket = text.trim().split_once('-').and_then(|(room, secret)| {
+            let room = u64::from_str_radix(room, 16).ok()?;
+            Some(Self::new(room, u128::from_str_radix(secret, 16).ok()?))
+        });
+        ticket.ok_or_else(|| Reason::new(Code::Malformed, "this is not a ticket"))
+    }
+}
+
+/// What a client says first on every link.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hello {
+    /// The name and fingerprint of each game whose rules the client holds.
+    pub(crate) known: Vec<(String, u64)>,
+    /// What it wants.
+    pub intent: Intent,
+}
+
+/// A new seat, or an old one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Intent {
+    /// A new seat.
+    Join(Join),
+    /// An old seat, with the count of reliable messages received, unless the client has restarted.
+    Resume(Ticket, Option<u64>),
+}
+
+impl Hello {
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = [MAGIC, &[VERSION]].concat();
+        append(&mut bytes, self);
+        bytes
+    }
+
+    /// Reads a link's first packet.
+    pub fn read(packet: &[u8]) -> Result<Self, Reason> {
+        if packet.len() > MAX_HELLO_BYTES {
+            let message = format!("a join request may have {MAX_HELLO_BYTES} bytes at most");
+            return Err(Reason::new(Code::TooLarge, message));
+        }
+        match packet.strip_prefix(MAGIC) {
+            Some([VERSION, body @ ..]) => match postcard::take_from_bytes(body) {
+                Ok((hello, [])) => Ok(hello),
+                _ => Err(Code::Malformed.into()),
+            },
+            Some([version, ..]) => {
+                let message = format!("the client speaks protocol {version}, the server {VERSION}");
+                Err(Reason::new(Code::ProtocolMismatch, message))
+            }
+            _ => Err(Reason::new(Code::ProtocolMismatch, "this is a Tickwire server")),
+        }
+    }
+
+    /// Refuses a client that holds another version of this game's rules.
+    pub fn check(&self, blueprint: &Blueprint) -> Result<(), Reason> {
+        let game = blueprint.schema().name();
+        if self.known.iter().any(|(name, hash)| name == game && *hash != blueprint.fingerprint()) {
+            let message = format!(
+                "the client and the server were built from different versions of `{game}`; \
+                 rebuild or reload the client"
+            );
+            return Err(Reason::new(Code::SchemaMismatch, message));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,158 @@
+//! The messages between client and server. `docs/protocol.md` specifies them.
+//!
+//! A packet is a run of postcard-encoded messages. The order of each enum's variants and of each
+//! struct's fields is the wire format.
+
+mod hello;
+mod lobby;
+mod text;
+
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+
+pub use hello::{Hello, Intent, Join, JoinParts, Ticket};
+pub use lobby::{Lobby, Member};
+pub(crate) use text::clean_chat;
+pub use text::clean_name;
+
+use crate::sim::Move;
+use crate::{Code, PlayerId, Reason, Tick};
+
+/// From client to server, after the [`Hello`] has been answered.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Up<'a> {
+    Input {
+        number: Low16,
+        input: &'a [u8],
+        #[serde(borrow)]
+        moves: Vec<Move<'a>>,
+    },
+    /// Reliable. Requests are numbered by their order, and each gets one [`Down::Reply`].
+    Request(Request<'a>),
+    /// How many reliable messages have arrived in all.
+    Received(u64),
+    Ping(u32),
+    Leave,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Request<'a> {
+    Command(&'a [u8]),
+    Ready(bool),
+    Start,
+    Kick(PlayerId),
+    Chat(&'a str),
+    Rename(&'a str),
+}
+
+/// From server to client.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Down<'a> {
+    /// The seat is refused or lost. This message is the same in every version of the protocol.
+    Goodbye(Reason),
+    Welcome(Welcome<'a>),
+    Frame(Frame<'a>),
+    /// The next frame begins from nothing, on this tick.
+    Fresh(Tick),
+    /// The next frame leaves entities still to enter.
+    Partial,
+    /// The owner-only part of the next frame, unless that is [`QUIET_FRAME`].
+    Private(&'a [u8]),
+    /// Reliable.
+    Event {
+        tick: Tick,
+        event: &'a [u8],
+    },
+    /// Reliable.
+    Reply {
+        tick: Tick,
+        request: u64,
+        result: Result<Option<&'a [u8]>, Reason>,
+    },
+    /// Reliable.
+    Chat {
+        from: PlayerId,
+        name: &'a str,
+        text: &'a str,
+    },
+    Lobby(Lobby),
+    Member(Member),
+    MemberLeft(PlayerId),
+    Phase {
+        started: bool,
+        host: Option<PlayerId>,
+    },
+    Pong(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Welcome<'a> {
+    pub player: PlayerId,
+    pub ticket: Ticket,
+    pub schema: &'a str,
+    /// The numbers that the next reliable message, request and input will have.
+    pub next_reliable: u64,
+    pub next_request: u64,
+    pub next_input: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Frame<'a> {
+    /// The low 8 bits.
+    pub tick: u8,
+    /// The number of the first input that this frame does not reflect.
+    pub next_input: Low16,
+    /// Inputs waiting on the server, or -1 if it had none to apply.
+    pub buffered: i8,
+    pub entities: &'a [u8],
+}
+
+/// The frame in which nothing leaves, enters or departs from its prediction.
+pub(crate) const QUIET_FRAME: &[u8] = &[0b011];
+
+/// The low bits of a count whose rest the receiver can tell.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Low16([u8; 2]);
+
+impl Low16 {
+    pub fn of(count: u64) -> Self {
+        Self((count as u16).to_le_bytes())
+    }
+
+    /// The count with these low bits that is nearest to `known`.
+    pub fn near(self, known: u64) -> u64 {
+        let ahead = u16::from_le_bytes(self.0).wrapping_sub(known as u16) as i16;
+        known.saturating_add_signed(ahead.into())
+    }
+}
+
+/// The packet that refuses a client.
+pub fn goodbye(reason: Reason) -> Vec<u8> {
+    encoded(&Down::Goodbye(reason))
+}
+
+pub(crate) fn encoded(message: &impl Serialize) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    append(&mut bytes, message);
+    bytes
+}
+
+pub(crate) fn append(bytes: &mut Vec<u8>, message: &impl Serialize) {
+    postcard::to_io(message, bytes).expect("a Vec takes any bytes, and every length is known");
+}
+
+/// The messages of a packet, up to the first that cannot be read.
+pub(crate) fn messages<'a, T: Deserialize<'a>>(
+    mut packet: &'a [u8],
+) -> impl Iterator<Item = Result<T, Code>> {
+    std::iter::from_fn(move || {
+        let bytes = Some(std::mem::take(&mut packet)).filter(|bytes| !bytes.is_empty())?;
+        let Ok((message, rest)) = postcard::take_from_bytes(bytes) else {
+            return Some(Err(Code::Malformed));
+        };
+        packet = rest;
+        Some(Ok(message))
+    })
+}

@@ -1,0 +1,104 @@
+//! A game, ready to run.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Dynamic, Game, Rules, Setup, typed};
+use crate::EntityId;
+use crate::data::Stamp;
+use crate::schema::{Layout, Schema, SchemaError};
+use crate::world::{Entities, Records, Rows, Tag};
+
+/// A game's checked schema with its rules, from which rooms and predicting clients are made. It is
+/// cheap to clone.
+#[derive(Clone)]
+pub struct Blueprint(Arc<Parts>);
+
+struct Parts {
+    schema: Schema,
+    layouts: Vec<Layout>,
+    public_json: String,
+    fingerprint: u64,
+    rules: Box<dyn Fn() -> Box<dyn Rules> + Send + Sync>,
+    /// The storage for a kind. That of kind 0 holds the first room-wide state.
+    rows: Box<dyn Fn(&Schema, usize) -> Box<dyn Rows> + Send + Sync>,
+}
+
+impl Blueprint {
+    /// The blueprint of a Rust game.
+    pub fn of<G: Game>() -> Result<Self, SchemaError> {
+        let (schema, kinds) = typed::declare::<G>();
+        let storage = kinds.clone();
+        Self::new(schema, move || typed::rules::<G>(&kinds), move |_, kind| (storage[kind].rows)())
+    }
+
+    /// The blueprint of a game that is declared at run time.
+    pub fn dynamic<R: Rules + 'static>(
+        name: &str,
+        declare: impl FnOnce(&mut Setup<Dynamic>),
+        rules: impl Fn() -> R + Send + Sync + 'static,
+    ) -> Result<Self, SchemaError> {
+        let mut setup = Setup::new(name);
+        declare(&mut setup);
+        let rows = |schema: &Schema, kind: usize| -> Box<dyn Rows> {
+            let mut records = Records::new(&schema.kinds[kind]);
+            if kind == 0 {
+                records.push_blank();
+            }
+            Box::new(records)
+        };
+        Self::new(setup.schema, move || Box::new(rules()), rows)
+    }
+
+    fn new(
+        schema: Schema,
+        rules: impl Fn() -> Box<dyn Rules> + Send + Sync + 'static,
+        rows: impl Fn(&Schema, usize) -> Box<dyn Rows> + Send + Sync + 'static,
+    ) -> Result<Self, SchemaError> {
+        schema.check()?;
+        Ok(Self(Arc::new(Parts {
+            layouts: Layout::of_all(&schema),
+            public_json: schema.for_clients().to_json(),
+            fingerprint: schema.fingerprint(),
+            schema,
+            rules: Box::new(rules),
+            rows: Box::new(rows),
+        })))
+    }
+
+    /// The game's schema.
+    pub fn schema(&self) -> &Schema {
+        &self.0.schema
+    }
+
+    pub(crate) fn layouts(&self) -> &[Layout] {
+        &self.0.layouts
+    }
+
+    pub(crate) fn public_json(&self) -> &str {
+        &self.0.public_json
+    }
+
+    pub(crate) fn fingerprint(&self) -> u64 {
+        self.0.fingerprint
+    }
+
+    pub(crate) fn new_rules(&self) -> Box<dyn Rules> {
+        (self.0.rules)()
+    }
+
+    /// Nothing but the first room-wide state.
+    pub(crate) fn new_entities(&self) -> Entities {
+        let schema = self.schema();
+        let kinds = 0..schema.kinds.len();
+        let mut entities = Entities::new(kinds.map(|kind| (self.0.rows)(schema, kind)));
+        entities.adopt(0, Tag::new(EntityId::ROOM, Stamp::default()));
+        entities
+    }
+}
+
+impl fmt::Debug for Blueprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Blueprint").field(&self.schema().name).finish()
+    }
+}

@@ -1,0 +1,65 @@
+//! A game's declaration of its settings and kinds.
+
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use super::typed::TypedKind;
+use crate::schema::Schema;
+
+/// Collects a game's settings and kinds of entity, in [`Game::setup`](crate::Game::setup).
+pub struct Setup<G> {
+    pub(super) schema: Schema,
+    /// For a Rust game, how to store and step each kind.
+    pub(super) typed: Vec<TypedKind>,
+    game: PhantomData<G>,
+}
+
+impl<G> Setup<G> {
+    pub(super) fn new(name: &str) -> Self {
+        Self { schema: Schema::new(name), typed: Vec::new(), game: PhantomData }
+    }
+
+    /// Simulation steps a second, up to 240. The default is 30.
+    pub fn tick_rate(&mut self, per_second: u32) -> &mut Self {
+        self.schema.settings.tick_rate = per_second;
+        self
+    }
+
+    /// Frames sent a second, which must divide the tick rate. The default is the tick rate.
+    pub fn send_rate(&mut self, per_second: u32) -> &mut Self {
+        self.schema.settings.send_rate = Some(per_second);
+        self
+    }
+
+    /// Seats for players. The default is 8.
+    pub fn max_players(&mut self, count: u32) -> &mut Self {
+        self.schema.settings.max_players = count;
+        self
+    }
+
+    /// Seats for spectators. The default is 16.
+    pub fn max_spectators(&mut self, count: u32) -> &mut Self {
+        self.schema.settings.max_spectators = count;
+        self
+    }
+
+    /// How long a dropped player's seat is held. The default is 30 seconds.
+    pub fn seat_hold(&mut self, duration: Duration) -> &mut Self {
+        self.schema.settings.seat_hold_ms = duration.as_millis().try_into().unwrap_or(u64::MAX);
+        self
+    }
+
+    /// Has the room wait until its host presses start, which needs `min_players` with everyone else
+    /// ready. The room ticks meanwhile, for a warm-up or a choice of characters.
+    pub fn host_starts(&mut self, min_players: u32) -> &mut Self {
+        self.schema.settings.host_starts = true;
+        self.schema.settings.min_players = min_players;
+        self
+    }
+
+    /// Whether players may join after the host has pressed start. By default they may.
+    pub fn late_join(&mut self, allowed: bool) -> &mut Self {
+        self.schema.settings.late_join = allowed;
+        self
+    }
+}

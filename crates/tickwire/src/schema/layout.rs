@@ -1,0 +1,123 @@
+//! Where a kind's fields lie in a row, and which of a row's words each audience gets.
+
+use std::ops::Range;
+
+use super::{Field, Kind, Scale, Schema, Type, Visibility, fits_word};
+use crate::PlayerId;
+
+/// The shape of one kind's rows. Word 0 of every row is its stamp; the fields follow in order.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub words: usize,
+    /// The replicated fields.
+    pub slots: Vec<Slot>,
+    pub public: Section,
+    pub private: Section,
+    /// The owner-moved fields, as a struct.
+    pub moved: Type,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Slot {
+    pub field: Field,
+    pub words: Range<usize>,
+    /// A field of varying length lies in the row's bytes, and its one word is that length.
+    pub is_blob: bool,
+    pub smooth: Option<Smooth>,
+}
+
+/// How to glide between two values of a field.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Smooth {
+    Linear,
+    Angle,
+    Rotation,
+}
+
+/// The part of a row that one audience gets.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Section {
+    pub columns: Vec<Column>,
+    /// Indices into the layout's slots.
+    pub blobs: Vec<usize>,
+}
+
+/// A word of the row that holds `min` plus a number of `bits` bits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Column {
+    pub word: usize,
+    pub min: i32,
+    pub bits: u32,
+}
+
+impl Layout {
+    pub fn of_all(schema: &Schema) -> Vec<Self> {
+        schema.kinds.iter().map(Self::new).collect()
+    }
+
+    fn new(kind: &Kind) -> Self {
+        let stamp = Column { word: 0, min: 0, bits: 32 };
+        let moved = kind.fields.iter().filter(|field| field.owner_moved).cloned().collect();
+        let mut layout = Self {
+            words: 1,
+            slots: Vec::new(),
+            public: Section { columns: vec![stamp], blobs: Vec::new() },
+            private: Section::default(),
+            moved: Type::Struct(moved),
+        };
+        for field in &kind.fields {
+            let section = match field.visibility {
+                Visibility::Everyone => &mut layout.public,
+                Visibility::Owner => &mut layout.private,
+                Visibility::Server => continue,
+            };
+            let start = layout.words;
+            let is_blob = field.ty.width().is_none();
+            if is_blob {
+                section.blobs.push(layout.slots.len());
+                layout.words += 1;
+            } else {
+                add_columns(&field.ty, &mut layout.words, &mut section.columns);
+            }
+            let smooth = field.smooth.then_some(match field.ty {
+                Type::Angle(_) => Smooth::Angle,
+                Type::Rotation => Smooth::Rotation,
+                _ => Smooth::Linear,
+            });
+            let words = start..layout.words;
+            layout.slots.push(Slot { field: field.clone(), words, is_blob, smooth });
+        }
+        layout
+    }
+}
+
+impl Section {
+    pub fn is_empty(&self) -> bool {
+        self.columns.is_empty() && self.blobs.is_empty()
+    }
+}
+
+fn add_columns(ty: &Type, next_word: &mut usize, columns: &mut Vec<Column>) {
+    const ANY: (i128, i128) = (0, u32::MAX as i128);
+    let steps = |scale: &Scale| (i128::from(scale.min), i128::from(scale.max));
+    let (min, max) = match ty {
+        Type::Struct(fields) => {
+            return fields.iter().for_each(|field| add_columns(&field.ty, next_word, columns));
+        }
+        Type::Bool => (0, 1),
+        &Type::Int(min, max) if fits_word(min, max) => (min, max),
+        Type::Float(Some(scale)) | Type::Vec2(Some(scale)) | Type::Vec3(Some(scale)) => {
+            steps(scale)
+        }
+        Type::Rotation => steps(&Scale::ROTATION),
+        Type::Angle(steps) => (0, i128::from(*steps) - 1),
+        Type::Player => (0, i128::from(PlayerId::MAX)),
+        Type::Enum(variants) => (0, variants.len() as i128 - 1),
+        _ => ANY,
+    };
+    let bits = ((max - min) as u32).max(1).ilog2() + 1;
+    for _ in 0..ty.width().expect("only types of fixed width have columns") {
+        columns.push(Column { word: *next_word, min: min as i32, bits });
+        *next_word += 1;
+    }
+}

@@ -1,0 +1,173 @@
+//! A game's schema as data: its settings, its kinds of entity and its message types.
+
+mod check;
+mod layout;
+mod scale;
+mod types;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub use check::SchemaError;
+pub(crate) use layout::{Column, Layout, Section, Slot, Smooth};
+pub use scale::Scale;
+pub(crate) use scale::nearest;
+pub use types::{Field, Kind, Type, Variant};
+pub(crate) use types::{Visibility, fits_word};
+
+/// Everything that a client must know to join a game without its rules.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Schema {
+    pub(crate) name: Arc<str>,
+    pub(crate) settings: Settings,
+    /// The first kind is the room-wide state.
+    pub(crate) kinds: Vec<Kind>,
+    pub(crate) input: Type,
+    pub(crate) command: Type,
+    pub(crate) event: Type,
+    pub(crate) timer: Type,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub tick_rate: u32,
+    /// Equal to the tick rate if absent.
+    pub send_rate: Option<u32>,
+    pub min_players: u32,
+    pub max_players: u32,
+    pub max_spectators: u32,
+    pub seat_hold_ms: u64,
+    pub host_starts: bool,
+    pub late_join: bool,
+}
+
+impl Schema {
+    pub(crate) fn new(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            settings: Settings {
+                tick_rate: 30,
+                send_rate: None,
+                min_players: 1,
+                max_players: 8,
+                max_spectators: 16,
+                seat_hold_ms: 30_000,
+                host_starts: false,
+                late_join: true,
+            },
+            kinds: vec![Kind::new("Room", [])],
+            input: Type::NOTHING,
+            command: Type::NOTHING,
+            event: Type::NOTHING,
+            timer: Type::NOTHING,
+        }
+    }
+
+    /// The name under which a server offers the game.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Simulation steps a second.
+    pub fn tick_rate(&self) -> u32 {
+        self.settings.tick_rate
+    }
+
+    /// Frames sent a second.
+    pub fn send_rate(&self) -> u32 {
+        self.settings.send_rate.unwrap_or(self.settings.tick_rate)
+    }
+
+    /// Seats for players.
+    pub fn max_players(&self) -> u32 {
+        self.settings.max_players
+    }
+
+    /// Seats for spectators.
+    pub fn max_spectators(&self) -> u32 {
+        self.settings.max_spectators
+    }
+
+    /// Whether players may join after the start.
+    pub fn allows_late_join(&self) -> bool {
+        self.settings.late_join || !self.settings.host_starts
+    }
+
+    /// The kinds of entity. The first is the room-wide state.
+    pub fn kinds(&self) -> &[Kind] {
+        &self.kinds
+    }
+
+    /// The type of an input.
+    pub fn input(&self) -> &Type {
+        &self.input
+    }
+
+    /// The type of a command.
+    pub fn command(&self) -> &Type {
+        &self.command
+    }
+
+    /// The type of an event.
+    pub fn event(&self) -> &Type {
+        &self.event
+    }
+
+    /// The variants of the command enum, if there is one.
+    pub(crate) fn commands(&self) -> &[Variant] {
+        if let Type::Enum(variants) = &self.command { variants } else { &[] }
+    }
+
+    pub(crate) fn dt(&self) -> f32 {
+        1.0 / self.tick_rate() as f32
+    }
+
+    pub(crate) fn ticks_per_frame(&self) -> u64 {
+        u64::from(self.tick_rate() / self.send_rate())
+    }
+
+    pub(crate) fn seat_hold(&self) -> Duration {
+        Duration::from_millis(self.settings.seat_hold_ms)
+    }
+
+    /// The fewest ticks that last at least `duration`, taken to the microsecond.
+    pub(crate) fn ticks_in(&self, duration: Duration) -> u64 {
+        let ticks = (duration.as_micros() * u128::from(self.tick_rate())).div_ceil(1_000_000);
+        u64::try_from(ticks).unwrap_or(u64::MAX)
+    }
+
+    /// Whether clients have a use for sending inputs.
+    pub(crate) fn takes_input(&self) -> bool {
+        let driven = |kind: &Kind| kind.controlled || kind.is_owner_moved();
+        self.input != Type::NOTHING || self.kinds.iter().any(driven)
+    }
+
+    /// The schema as clients get it: without timers and server-only fields.
+    pub(crate) fn for_clients(&self) -> Self {
+        let mut public = Self { timer: Type::NOTHING, ..self.clone() };
+        for kind in &mut public.kinds {
+            kind.fields.retain(|field| field.visibility != Visibility::Server);
+        }
+        public
+    }
+
+    /// A hash of what linked rules must share with the server. Lobby settings are not part of it.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let settings = Settings { tick_rate: self.tick_rate(), ..Self::new("").settings };
+        let shared = Self { settings, ..self.for_clients() };
+        xxhash_rust::xxh64::xxh64(shared.to_json().as_bytes(), 0)
+    }
+
+    /// Schemas travel as JSON, whose parser limits the depth that a hostile sender can reach.
+    pub(crate) fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a schema has no map with keys that JSON lacks")
+    }
+
+    pub(crate) fn from_json(json: &str) -> Result<Self, SchemaError> {
+        let schema: Self = serde_json::from_str(json).map_err(SchemaError::unreadable)?;
+        schema.check()?;
+        Ok(schema)
+    }
+}

@@ -1,0 +1,220 @@
+//! A room as a pure function of its seed and its log.
+
+mod checkpoint;
+mod commands;
+mod log;
+mod moves;
+
+pub use checkpoint::CheckpointError;
+pub(crate) use log::Entry;
+pub use log::TickLog;
+pub(crate) use moves::Move;
+
+use crate::bucket::Bucket;
+use crate::data::{Payload, Precision, Row};
+use crate::limits::INPUT_PATIENCE;
+use crate::rules::{Blueprint, Rules, Stage, Turn};
+use crate::world::{Facts, Player};
+use crate::{Entity, EntityId, Game, PlayerId, Tick};
+
+/// A room's state and rules, with no network. Equal seeds and logs give equal states.
+pub struct Simulation {
+    pub(crate) stage: Stage,
+    /// The stage has it too, but this one can be read while the rules hold the stage.
+    blueprint: Blueprint,
+    rules: Box<dyn Rules>,
+    spare_ids: Vec<EntityId>,
+    spare_row: Row,
+}
+
+impl Clone for Simulation {
+    fn clone(&self) -> Self {
+        Self::on(self.stage.clone())
+    }
+}
+
+impl Simulation {
+    /// A room before its first tick.
+    pub fn new(blueprint: &Blueprint, seed: u64) -> Self {
+        let facts = Facts::new(seed, !blueprint.schema().settings.host_starts);
+        Self::on(Stage::new(blueprint.clone(), facts, blueprint.new_entities()))
+    }
+
+    fn on(stage: Stage) -> Self {
+        let blueprint = stage.blueprint.clone();
+        let rules = blueprint.new_rules();
+        Self { stage, blueprint, rules, spare_ids: Vec::new(), spare_row: Row::default() }
+    }
+
+    /// The last tick that ran.
+    pub fn tick(&self) -> Tick {
+        self.stage.facts.tick
+    }
+
+    /// Whether the room has closed. It then ticks no more.
+    pub fn is_closed(&self) -> bool {
+        self.stage.facts.closed
+    }
+
+    /// The room-wide state.
+    ///
+    /// # Panics
+    /// If the room runs another game.
+    pub fn game<G: Game>(&self) -> &G {
+        self.get(EntityId::ROOM).expect("the room runs another game")
+    }
+
+    /// An entity, if it exists and is a `T`.
+    pub fn get<T: Entity>(&self, entity: EntityId) -> Option<&T> {
+        self.stage.entities.get(entity)
+    }
+
+    /// Every `T`.
+    ///
+    /// # Panics
+    /// If `T` is not one of the game's kinds.
+    pub fn iter<T: Entity>(&self) -> impl Iterator<Item = (EntityId, &T)> {
+        self.stage.entities.iter()
+    }
+
+    /// An entity's owner, or `None` for the server.
+    pub fn owner(&self, entity: EntityId) -> Option<PlayerId> {
+        self.stage.entities.owner(entity)
+    }
+
+    /// The seated players, in order of joining.
+    pub fn players(&self) -> impl ExactSizeIterator<Item = PlayerId> {
+        self.stage.facts.players.iter().map(|player| player.id)
+    }
+
+    /// Runs one tick, given what came from outside for it.
+    pub fn step(&mut self, log: &TickLog) {
+        self.stage.effects.clear();
+        if self.is_closed() {
+            return;
+        }
+        self.stage.applied.clear();
+        self.stage.input_bytes.clear();
+        self.stage.facts.tick = self.tick() + 1;
+        if !std::mem::replace(&mut self.stage.facts.opened, true) {
+            self.rules.opened(&mut self.stage.room());
+        }
+        log.entries().for_each(|entry| self.apply(entry));
+        self.idle_the_silent();
+        self.fire_timers();
+        self.rules.tick(&mut self.stage.room());
+        if self.stage.closing {
+            self.close();
+        }
+    }
+
+    /// An entry that makes no sense, such as an input from nobody, does nothing.
+    fn apply(&mut self, entry: Entry) {
+        match entry {
+            Entry::Join { player, name } if self.stage.facts.player(player).is_none() => {
+                self.join(player, name)
+            }
+            Entry::Drop(player) if self.set_connected(player, false) => {
+                self.rules.dropped(&mut self.stage.room(), player);
+            }
+            Entry::Return(player) if self.set_connected(player, true) => {
+                self.rules.returned(&mut self.stage.room(), player);
+            }
+            Entry::Leave(player) if self.stage.facts.player(player).is_some() => self.leave(player),
+            Entry::Input { player, number, input } => self.input(player, Some(number), input),
+            Entry::Move { player, moved } => self.move_entity(player, moved),
+            Entry::Command { player, request, command } => self.command(player, request, command),
+            Entry::Start if !self.stage.facts.started => {
+                self.stage.facts.started = true;
+                self.rules.started(&mut self.stage.room());
+            }
+            Entry::Rename { player, name } => {
+                self.stage.facts.player_mut(player).into_iter().for_each(|p| p.name = name.into());
+            }
+            Entry::Close => self.stage.closing = true,
+            _ => {}
+        }
+    }
+
+    fn join(&mut self, id: PlayerId, name: &str) {
+        let commands = self.blueprint.schema().commands().len();
+        self.stage.facts.players.push(Player {
+            id,
+            name: name.into(),
+            connected: true,
+            input: Vec::new(),
+            input_tick: self.stage.facts.tick,
+            command_rates: vec![Bucket::default(); commands],
+        });
+        self.rules.joined(&mut self.stage.room(), id);
+    }
+
+    /// Returns whether that was a change.
+    fn set_connected(&mut self, player: PlayerId, connected: bool) -> bool {
+        let player = self.stage.facts.player_mut(player);
+        player
+            .is_some_and(|player| std::mem::replace(&mut player.connected, connected) != connected)
+    }
+
+    fn leave(&mut self, player: PlayerId) {
+        self.set_connected(player, false);
+        self.rules.left(&mut self.stage.room(), player);
+        let Stage { facts, entities, .. } = &mut self.stage;
+        facts.players.retain(|other| other.id != player);
+        self.spare_ids.extend(entities.owned_by(player));
+        for id in self.spare_ids.drain(..) {
+            let kinds = &self.blueprint.schema().kinds;
+            if entities.place(id).is_some_and(|(kind, _)| kinds[kind].outlives_owner) {
+                entities.set_owner(id, None);
+            } else {
+                entities.despawn(id);
+            }
+        }
+    }
+
+    fn input(&mut self, id: PlayerId, number: Option<u64>, input: &[u8]) {
+        let Stage { facts, entities, applied, input_bytes, .. } = &mut self.stage;
+        let tick = facts.tick;
+        let Some(player) = facts.player_mut(id) else { return };
+        input.clone_into(&mut player.input);
+        if number.is_some() {
+            player.input_tick = tick;
+        }
+        applied.push((id, input_bytes.len()..input_bytes.len() + input.len()));
+        input_bytes.extend_from_slice(input);
+        let (rules, schema) = (&mut *self.rules, self.blueprint.schema());
+        Turn::new(Some(id), tick, number).play(rules, schema, entities, input, &mut self.spare_ids);
+    }
+
+    /// A late input is waited for, since applying it later keeps its sender's prediction right. But
+    /// nobody may hang in mid-air by falling silent, so in the end blank inputs take over.
+    fn idle_the_silent(&mut self) {
+        let patience = self.blueprint.schema().ticks_in(INPUT_PATIENCE);
+        for index in 0..self.stage.facts.players.len() {
+            let player = &self.stage.facts.players[index];
+            if self.tick() - player.input_tick > patience {
+                self.input(player.id, None, &[]);
+            }
+        }
+    }
+
+    fn fire_timers(&mut self) {
+        let now = self.tick();
+        while let Some(timer) = self.stage.facts.timers.first_entry()
+            && timer.key().due <= now
+        {
+            let data = timer.remove();
+            let timer = Payload::new(&self.blueprint.schema().timer, &data, Precision::Exact);
+            self.rules.timer(&mut self.stage.room(), timer);
+        }
+    }
+
+    fn close(&mut self) {
+        while let Some(player) = self.stage.facts.players.first() {
+            self.leave(player.id);
+        }
+        self.rules.closed(&mut self.stage.room());
+        self.stage.facts.timers.clear();
+        self.stage.facts.closed = true;
+    }
+}

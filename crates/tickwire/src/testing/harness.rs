@@ -1,0 +1,297 @@
+//! One room and its clients, joined by a simulated network.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::Conditions;
+use super::wire::{HostEnd, Wire};
+use crate::client::{Action, Client, Join, Notice, Status};
+use crate::host::{Arrival, Host, Label, Link};
+use crate::protocol::{Hello, Intent, clean_name, goodbye};
+use crate::{Blueprint, Game, PlayerId, Reason, Rng, Room, Simulation, TickLog};
+
+const DRAWN_FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+
+/// One of a [`Harness`]'s clients.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Peer(usize);
+
+/// The real host and real clients on virtual time. Every run with one seed is the same.
+///
+/// Clients draw 60 frames a second. Methods that take a duration take it in seconds.
+pub struct Harness {
+    blueprint: Blueprint,
+    host: Host<HostEnd>,
+    /// Links whose hello has yet to arrive.
+    greeting: Vec<HostEnd>,
+    machines: Vec<Machine>,
+    conditions: Conditions,
+    clock: Rc<Cell<Duration>>,
+    ticks: u32,
+    rng: Rng,
+    logs: Option<Vec<TickLog>>,
+}
+
+struct Machine {
+    client: Client,
+    wire: Option<Rc<RefCell<Wire>>>,
+    notices: Vec<Notice>,
+    /// Its own clock, and how fast that runs.
+    time: Duration,
+    pace: f64,
+    offline_until: Duration,
+    frozen_until: Duration,
+    hidden_until: Duration,
+}
+
+impl Harness {
+    /// An empty room of a Rust game, on a perfect network.
+    ///
+    /// # Panics
+    /// If the game's declaration has a mistake.
+    pub fn new<G: Game>() -> Self {
+        Self::of(&Blueprint::of::<G>().unwrap_or_else(|error| panic!("{error}")), 0)
+    }
+
+    /// An empty room of any game. The seed is the room's and the network's.
+    pub fn of(blueprint: &Blueprint, seed: u64) -> Self {
+        Self {
+            blueprint: blueprint.clone(),
+            host: Host::new(blueprint, seed, Label { code: "TEST".into(), ..Label::default() }),
+            greeting: Vec::new(),
+            machines: Vec::new(),
+            conditions: Conditions::default(),
+            clock: Rc::default(),
+            ticks: 0,
+            rng: Rng::new(seed).fork(),
+            logs: None,
+        }
+    }
+
+    /// Sets the network for every client, present and future.
+    pub fn set_conditions(&mut self, conditions: Conditions) {
+        self.conditions = conditions;
+        let wires = self.machines.iter().filter_map(|machine| machine.wire.as_ref());
+        wires.for_each(|wire| wire.borrow_mut().conditions = conditions);
+    }
+
+    /// Adds a predicting client, and runs until it has joined.
+    ///
+    /// # Panics
+    /// If it is refused.
+    pub fn join(&mut self, name: &str) -> Peer {
+        let join = Join::new(self.blueprint.schema().name()).name(name);
+        let peer = self.connect(join, Some(&self.blueprint.clone()));
+        while *self.client(peer).status() == Status::Joining {
+            self.step();
+        }
+        assert_eq!(*self.client(peer).status(), Status::Joined, "{name} did not get in");
+        peer
+    }
+
+    /// Adds a client that has yet to join, with rules to predict by or without.
+    pub fn connect(&mut self, join: Join, rules: Option<&Blueprint>) -> Peer {
+        self.machines.push(Machine {
+            client: Client::new(join, rules.into_iter().cloned().collect()),
+            wire: None,
+            notices: Vec::new(),
+            time: Duration::ZERO,
+            pace: 1.0,
+            offline_until: Duration::ZERO,
+            frozen_until: Duration::ZERO,
+            hidden_until: Duration::ZERO,
+        });
+        Peer(self.machines.len() - 1)
+    }
+
+    /// A client, to read or to act through.
+    pub fn client(&mut self, peer: Peer) -> &mut Client {
+        &mut self.machines[peer.0].client
+    }
+
+    /// A client's seat.
+    ///
+    /// # Panics
+    /// If it never had one.
+    pub fn player(&self, peer: Peer) -> PlayerId {
+        self.machines[peer.0].client.player().expect("this client never had a seat")
+    }
+
+    /// Takes the notices that a client has had since the last call.
+    pub fn notices(&mut self, peer: Peer) -> Vec<Notice> {
+        std::mem::take(&mut self.machines[peer.0].notices)
+    }
+
+    /// The server's state.
+    pub fn room(&self) -> &Simulation {
+        &self.host.sim
+    }
+
+    /// Changes the server's state between ticks. No log records this.
+    pub fn edit<G: Game, R>(&mut self, edit: impl FnOnce(&mut G, &mut Room<G>) -> R) -> R {
+        self.host.edit(edit)
+    }
+
+    /// Takes the logs of the ticks since the last call. The first call begins the recording.
+    pub fn logs(&mut self) -> Vec<TickLog> {
+        self.logs.replace(Vec::new()).unwrap_or_default()
+    }
+
+    /// Takes the warnings that a server would print, such as for a field that left its range.
+    pub fn warnings(&mut self) -> Vec<String> {
+        self.host.warnings().collect()
+    }
+
+    /// Holds up a client's packets in both directions, and then delivers them all.
+    pub fn stall(&mut self, peer: Peer, seconds: f32) {
+        let until = self.after(seconds);
+        self.with_wire(peer, |wire| wire.stall_until(until));
+    }
+
+    /// Breaks a client's link, losing what is in flight. Both ends are told, and no new link opens
+    /// for this long.
+    pub fn cut(&mut self, peer: Peer, seconds: f32) {
+        self.with_wire(peer, Wire::cut);
+        self.machines[peer.0].offline_until = self.after(seconds);
+    }
+
+    /// The same, but neither end is told.
+    pub fn silence(&mut self, peer: Peer, seconds: f32) {
+        self.with_wire(peer, |wire| wire.is_dead = true);
+        self.machines[peer.0].offline_until = self.after(seconds);
+    }
+
+    /// Stops a client's process for this long.
+    pub fn freeze(&mut self, peer: Peer, seconds: f32) {
+        self.machines[peer.0].frozen_until = self.after(seconds);
+    }
+
+    /// Has a client keep its link up but draw nothing for this long, as while it loads.
+    pub fn hide(&mut self, peer: Peer, seconds: f32) {
+        self.machines[peer.0].hidden_until = self.after(seconds);
+    }
+
+    /// Makes a client's clock run this many times as fast as the server's.
+    pub fn set_pace(&mut self, peer: Peer, pace: f64) {
+        self.machines[peer.0].pace = pace;
+    }
+
+    /// Sends any bytes on a client's link.
+    pub fn inject(&mut self, peer: Peer, packet: &[u8]) {
+        self.with_wire(peer, |wire| wire.send_up(Some(packet.into())));
+    }
+
+    /// Lets this much time pass.
+    pub fn run(&mut self, seconds: f32) {
+        (0..(seconds * 60.0).round() as u64).for_each(|_| self.step());
+    }
+
+    /// Lets one drawn frame pass.
+    pub fn step(&mut self) {
+        self.step_around(|tick| tick());
+    }
+
+    /// The same, with each of the server's ticks run by `around`, which can time it.
+    pub fn step_around(&mut self, mut around: impl FnMut(&mut dyn FnMut())) {
+        let end = self.clock.get() + DRAWN_FRAME;
+        loop {
+            let due =
+                Duration::from_secs((self.ticks + 1).into()) / self.blueprint.schema().tick_rate();
+            if due > end {
+                break;
+            }
+            self.clock.set(due);
+            self.ticks += 1;
+            self.greet();
+            around(&mut || self.host.tick());
+            self.host.ended_links().for_each(drop);
+            self.logs.iter_mut().for_each(|logs| logs.push(self.host.last_log.clone()));
+        }
+        self.clock.set(end);
+        (0..self.machines.len()).for_each(|index| self.draw(index));
+    }
+
+    fn greet(&mut self) {
+        for mut link in std::mem::take(&mut self.greeting) {
+            match link.receive().map(|packet| packet.map(|packet| self.read_hello(packet))) {
+                Ok(None) => self.greeting.push(link),
+                Ok(Some(Ok(Intent::Join(Join(join))))) => {
+                    let secret = u128::from(self.rng.bits());
+                    let (name, spectator) = (join.name, join.spectate);
+                    self.host
+                        .join(link, Arrival { name, spectator, secret, reservation: Box::new(()) });
+                }
+                Ok(Some(Ok(Intent::Resume(ticket, received)))) => {
+                    self.host.resume(link, ticket, received)
+                }
+                Ok(Some(Err(reason))) => link.send(&goodbye(reason)),
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn read_hello(&self, packet: &[u8]) -> Result<Intent, Reason> {
+        let mut hello = Hello::read(packet)?;
+        hello.check(&self.blueprint)?;
+        if let Intent::Join(Join(join)) = &mut hello.intent {
+            join.name = clean_name(&join.name)?;
+        }
+        Ok(hello.intent)
+    }
+
+    fn draw(&mut self, index: usize) {
+        let (machine, now) = (&mut self.machines[index], self.clock.get());
+        machine.time += DRAWN_FRAME.mul_f64(machine.pace);
+        if now < machine.frozen_until {
+            return;
+        }
+        while let Some((arrival, packet)) =
+            machine.wire.as_ref().and_then(|w| w.borrow_mut().read_down())
+        {
+            // A frozen process learns of a packet only when it wakes.
+            let time =
+                machine.time.saturating_sub((now - arrival).min(DRAWN_FRAME).mul_f64(machine.pace));
+            match packet {
+                Some(packet) => machine.client.link_received(packet, time),
+                None => machine.client.link_closed(time),
+            }
+        }
+        if now < machine.hidden_until {
+            machine.client.keep_alive(machine.time);
+        } else {
+            machine.notices.extend(machine.client.update_at(machine.time));
+        }
+        while let Some(action) = machine.client.next_action() {
+            match (action, &machine.wire) {
+                (Action::Open, _) if now < machine.offline_until => {
+                    machine.client.link_closed(machine.time)
+                }
+                (Action::Open, _) => {
+                    let wire = Wire::new(self.rng.bits(), self.conditions, self.clock.clone());
+                    let wire = machine.wire.insert(Rc::new(RefCell::new(wire))).clone();
+                    self.greeting.push(HostEnd { wire, packet: Vec::new() });
+                    machine.client.link_opened(machine.time);
+                }
+                (Action::Send(packet), Some(wire)) => wire.borrow_mut().send_up(Some(packet)),
+                (Action::Close, Some(wire)) => {
+                    wire.borrow_mut().send_up(None);
+                    machine.wire = None;
+                }
+                (_, None) => {}
+            }
+        }
+    }
+
+    fn with_wire(&self, peer: Peer, act: impl FnOnce(&mut Wire)) {
+        if let Some(wire) = &self.machines[peer.0].wire {
+            act(&mut wire.borrow_mut());
+        }
+    }
+
+    fn after(&self, seconds: f32) -> Duration {
+        self.clock
+            .get()
+            .saturating_add(Duration::try_from_secs_f32(seconds).unwrap_or(Duration::MAX))
+    }
+}

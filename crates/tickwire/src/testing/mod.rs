@@ -1,0 +1,13 @@
+//! Tests for a game: a room and its clients on virtual time, and a check of determinism.
+
+mod determinism;
+mod harness;
+mod random;
+mod wire;
+
+pub use determinism::{Divergence, check_determinism, random_play};
+pub use harness::{Harness, Peer};
+#[cfg(test)]
+pub(crate) use random::random_value;
+
+pub use crate::netem::Conditions;

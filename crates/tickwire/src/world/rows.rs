@@ -1,0 +1,137 @@
+//! Storage for the entities of one kind: a `Vec` of Rust structs, or of run-time values.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use crate::Entity;
+use crate::data::{
+    ByteSink, ByteSource, Hints, Payload, Precision, Row, RowReader, RowRef, Value, read_fields,
+    write_fields,
+};
+use crate::schema::{Field, Kind, Layout, Visibility};
+
+/// What the engine does with entities without knowing their type.
+pub(crate) trait Rows: Any + Send {
+    fn boxed_clone(&self) -> Box<dyn Rows>;
+    fn clear(&mut self);
+    fn swap_remove(&mut self, index: usize);
+    fn round_to_wire(&mut self, index: usize);
+    fn write_row(&self, index: usize, row: &mut Row);
+    fn push_row(&mut self, row: RowRef, layout: &Layout);
+    fn apply_move(&mut self, index: usize, moved: Payload);
+    fn save(&self, index: usize, sink: &mut ByteSink);
+    fn push_saved(&mut self, source: &mut ByteSource);
+}
+
+impl<T: Entity> Rows for Vec<T> {
+    fn boxed_clone(&self) -> Box<dyn Rows> {
+        Box::new(self.clone())
+    }
+
+    fn clear(&mut self) {
+        Vec::clear(self);
+    }
+
+    fn swap_remove(&mut self, index: usize) {
+        Vec::swap_remove(self, index);
+    }
+
+    fn round_to_wire(&mut self, index: usize) {
+        self[index].round_to_wire(&Hints::NONE);
+    }
+
+    fn write_row(&self, index: usize, row: &mut Row) {
+        self[index].write_row(row);
+    }
+
+    fn push_row(&mut self, row: RowRef, _: &Layout) {
+        self.push(T::read_row(&mut RowReader::new(row, None)));
+    }
+
+    fn apply_move(&mut self, index: usize, moved: Payload) {
+        self[index].read_move(&mut moved.source());
+    }
+
+    fn save(&self, index: usize, sink: &mut ByteSink) {
+        self[index].write_words(&Hints::NONE, sink);
+    }
+
+    fn push_saved(&mut self, source: &mut ByteSource) {
+        self.push(T::read_words(&Hints::NONE, source));
+    }
+}
+
+/// The entities of a kind that was declared at run time.
+#[derive(Clone)]
+pub(crate) struct Records {
+    fields: Arc<[Field]>,
+    /// Each holds a conformed value for every field, in order.
+    pub records: Vec<Vec<(Arc<str>, Value)>>,
+}
+
+impl Records {
+    pub fn new(kind: &Kind) -> Self {
+        Self { fields: kind.fields.as_slice().into(), records: Vec::new() }
+    }
+
+    fn replicated(&mut self, index: usize) -> impl Iterator<Item = (&Field, &mut Value)> {
+        let values = self.records[index].iter_mut().map(|(_, value)| value);
+        self.fields.iter().zip(values).filter(|(field, _)| field.visibility != Visibility::Server)
+    }
+
+    pub fn push_blank(&mut self) {
+        self.push_saved(&mut ByteSource::new(&[], Precision::Wire));
+    }
+}
+
+impl Rows for Records {
+    fn boxed_clone(&self) -> Box<dyn Rows> {
+        Box::new(self.clone())
+    }
+
+    fn clear(&mut self) {
+        self.records.clear();
+    }
+
+    fn swap_remove(&mut self, index: usize) {
+        self.records.swap_remove(index);
+    }
+
+    fn round_to_wire(&mut self, index: usize) {
+        for (field, value) in self.replicated(index) {
+            let bytes = value.to_bytes(&field.ty, Precision::Wire);
+            *value = Payload::new(&field.ty, &bytes, Precision::Wire).value();
+        }
+    }
+
+    fn write_row(&self, index: usize, row: &mut Row) {
+        for (field, (_, value)) in self.fields.iter().zip(&self.records[index]) {
+            if field.visibility != Visibility::Server {
+                row.value(value, &field.ty);
+            }
+        }
+    }
+
+    fn push_row(&mut self, row: RowRef, layout: &Layout) {
+        self.push_blank();
+        let newest = self.records.len() - 1;
+        for ((_, value), (slot, part)) in self.replicated(newest).zip(row.fields(layout)) {
+            *value = part.value(slot);
+        }
+    }
+
+    fn apply_move(&mut self, index: usize, moved: Payload) {
+        let mut source = moved.source();
+        for (field, value) in self.replicated(index).filter(|(field, _)| field.owner_moved) {
+            *value = Value::read(&field.ty, &mut source);
+        }
+    }
+
+    fn save(&self, index: usize, sink: &mut ByteSink) {
+        write_fields(&self.fields, &self.records[index], sink);
+    }
+
+    fn push_saved(&mut self, source: &mut ByteSource) {
+        self.records.push(read_fields(&self.fields, source));
+    }
+}
