@@ -151,18 +151,11 @@ impl<L: Link> Host<L> {
     }
 
     fn check_seat(&self, spectator: bool) -> Result<(), Code> {
-        let schema = self.blueprint.schema();
-        let seats = if spectator { schema.max_spectators() } else { schema.max_players() };
-        let taken = self.sessions.iter().filter(|s| s.member.spectator == spectator).count();
         if self.is_closed() || self.closing.is_some() {
-            Err(Code::RoomClosed)
-        } else if !spectator && self.has_started() && !schema.allows_late_join() {
-            Err(Code::AlreadyStarted)
-        } else if taken >= seats as usize {
-            Err(Code::RoomFull)
-        } else {
-            Ok(())
+            return Err(Code::RoomClosed);
         }
+        let taken = self.sessions.iter().filter(|s| s.member.spectator == spectator).count();
+        self.blueprint.schema().check_seat(spectator, taken as u32, self.has_started())
     }
 
     /// Moves a seat to a new link, whether or not the old one is known to be dead.

@@ -10,6 +10,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Code;
+
 pub use check::SchemaError;
 pub(crate) use layout::{Column, Layout, Section, Slot, Smooth};
 pub use scale::Scale;
@@ -85,14 +87,17 @@ impl Schema {
         self.settings.max_players
     }
 
-    /// Seats for spectators.
-    pub fn max_spectators(&self) -> u32 {
-        self.settings.max_spectators
-    }
-
-    /// Whether players may join after the start.
-    pub fn allows_late_join(&self) -> bool {
-        self.settings.late_join || !self.settings.host_starts
+    /// Whether a room has a seat for one more player or spectator, with `taken` of theirs in use.
+    #[doc(hidden)]
+    pub fn check_seat(&self, spectator: bool, taken: u32, started: bool) -> Result<(), Code> {
+        let Settings { max_players, max_spectators, host_starts, late_join, .. } = self.settings;
+        if !spectator && started && host_starts && !late_join {
+            Err(Code::AlreadyStarted)
+        } else if taken >= if spectator { max_spectators } else { max_players } {
+            Err(Code::RoomFull)
+        } else {
+            Ok(())
+        }
     }
 
     /// The kinds of entity. The first is the room-wide state.

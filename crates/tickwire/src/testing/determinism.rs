@@ -77,12 +77,15 @@ impl Crowd {
             (&room.stage.blueprint, &room.stage.facts, &room.stage.entities);
         let (schema, number) = (blueprint.schema(), room.tick().0);
         let mut log = TickLog::default();
-        let has_seat = facts.players.len() < schema.max_players().min(6) as usize;
-        if has_seat && (schema.allows_late_join() || !facts.started) && self.rng.chance(0.1) {
+        let taken = facts.players.len() as u32;
+        if taken < 6
+            && schema.check_seat(false, taken, facts.started).is_ok()
+            && self.rng.chance(0.1)
+        {
             log.push(Entry::Join { player: self.next_player, name: "Tester" });
             self.next_player = self.next_player.next();
         }
-        if facts.players.len() >= schema.settings.min_players as usize && self.rng.chance(0.03) {
+        if taken >= schema.settings.min_players && self.rng.chance(0.03) {
             log.push(Entry::Start);
         }
         let all: Vec<EntityId> =

@@ -1,0 +1,18 @@
+//! The web client's files, for the server to embed. Built for wasm32, this crate is the stock client
+//! module: the one with no game's rules.
+
+#[cfg(target_arch = "wasm32")]
+tickwire_client::export!();
+
+/// Each file's name and content.
+#[cfg(not(target_arch = "wasm32"))]
+pub const FILES: &[(&str, &[u8])] = &[
+    ("client.wasm", include_bytes!("src/client.wasm")),
+    ("core.js", include_bytes!("src/core.js")),
+    ("entities.js", include_bytes!("src/entities.js")),
+    ("error.js", include_bytes!("src/error.js")),
+    ("listeners.js", include_bytes!("src/listeners.js")),
+    ("room.js", include_bytes!("src/room.js")),
+    ("tickwire.js", include_bytes!("src/tickwire.js")),
+    ("transport.js", include_bytes!("src/transport.js")),
+];

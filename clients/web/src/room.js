@@ -1,0 +1,404 @@
+import { Entities } from "./entities.js";
+import { TickwireError } from "./error.js";
+import { Listeners } from "./listeners.js";
+import { Transport } from "./transport.js";
+
+/** @import { Core } from "./core.js" */
+/** @import { Entity, SmoothFields } from "./entities.js" */
+
+/**
+ * @typedef {object} Member
+ * @property {number} id
+ * @property {string} name Show it as text: it can hold `<` and quotes.
+ * @property {boolean} ready
+ * @property {boolean} connected False while their seat is held for them.
+ * @property {boolean} spectator
+ */
+
+/**
+ * @typedef {object} Lobby
+ * @property {string} code The short code by which others can join.
+ * @property {string | null} name
+ * @property {boolean} private
+ * @property {boolean} started False while the room waits for its host.
+ * @property {number | null} host The player who may start and kick.
+ * @property {Member[]} members
+ */
+
+/**
+ * Times are in milliseconds, and rates cover the last whole second.
+ * @typedef {object} Stats
+ * @property {number} tick The tick that others' entities are drawn from.
+ * @property {number} roundTrip It includes the wait for the server's next frame.
+ * @property {number} delay How far behind the newest frame others are drawn.
+ * @property {number} frames
+ * @property {number} corrections
+ * @property {number} bytes
+ * @property {number} correctionsPerSecond
+ * @property {number} bytesPerSecond
+ */
+
+/** @typedef {"joining" | "joined" | "reconnecting" | "closed"} Status */
+/** @typedef {{ type: string, [field: string]: any }} Message A command or event. */
+
+/**
+ * @typedef {object} RoomListeners
+ * @property {(entity: Entity) => void} spawn Also called at once for each entity that exists.
+ * @property {(entity: Entity) => void} despawn
+ * @property {(entity: Entity, field: string, value: any, old: any) => void} change Not for smooth fields.
+ * @property {(entity: Entity, old: number | null) => void} owner
+ * @property {(entity: Entity) => void} putBack The server overruled where an owner-moved entity is.
+ * @property {(event: Message) => void} event
+ * @property {(line: { from: number, name: string, text: string }) => void} chat
+ * @property {(lobby: Lobby) => void} lobby
+ * @property {(status: Status) => void} status
+ * @property {(reason: TickwireError) => void} close
+ */
+
+/**
+ * @typedef {object} Seat
+ * @property {Status} status
+ * @property {number} player
+ * @property {string} ticket
+ * @property {Lobby} lobby
+ * @property {boolean} predicting
+ * @property {number} tickRate
+ * @property {SmoothFields} smooth
+ */
+
+const TYPES = ["spawn", "despawn", "change", "owner", "putBack", "event", "chat", "lobby", "status", "close"];
+/** With no drawn frame for this many milliseconds, the room updates itself. */
+const IDLE = 100;
+
+/** A seat in a room. `join` gives one. */
+export class Room {
+  #core;
+  #transport;
+  #timer;
+  #entities = new Entities();
+  #listeners = new Listeners(TYPES);
+  /** @type {Seat} */
+  #seat;
+  /** @type {Map<number, { resolve: (answer: any) => void, reject: (error: Error) => void }>} */
+  #requests = new Map();
+  #drawnAt = -Infinity;
+  #updatedAt = 0;
+  #updating = false;
+  #leaving = false;
+  #settleJoin;
+
+  /**
+   * @param {Core} core
+   * @param {string} url
+   * @param {(refusal?: TickwireError) => void} settleJoin
+   * @internal
+   */
+  constructor(core, url, settleJoin) {
+    this.#core = core;
+    this.#settleJoin = settleJoin;
+    this.#seat = core.call("seat");
+    this.#transport = new Transport(core, url, () => this.#updateIfIdle());
+    this.#updateIfIdle();
+    // A hidden tab's timers can slow to one a minute. Arriving frames wake the room there.
+    this.#timer = setInterval(() => this.#updateIfIdle(), IDLE);
+  }
+
+  /** This client's seat. */
+  get player() {
+    return this.#seat.player;
+  }
+
+  get status() {
+    return this.#seat.status;
+  }
+
+  get lobby() {
+    return this.#seat.lobby;
+  }
+
+  /** A secret that lets `resume` take this seat over, as after a reload. */
+  get ticket() {
+    return this.#seat.ticket;
+  }
+
+  /** Simulation steps a second. */
+  get tickRate() {
+    return this.#seat.tickRate;
+  }
+
+  /** Whether the client holds this game's rules, and prediction is on. */
+  get predicting() {
+    return this.#seat.predicting;
+  }
+
+  /** @returns {Stats} */
+  get stats() {
+    return this.#core.call("stats");
+  }
+
+  /** The room-wide state. */
+  get state() {
+    return this.#entities.state;
+  }
+
+  /** @returns {ReadonlyMap<number, Entity>} every entity, by id */
+  get entities() {
+    return this.#entities.byId;
+  }
+
+  /**
+   * Every entity of a kind.
+   * @param {string} kind
+   */
+  all(kind) {
+    if (!Object.hasOwn(this.#seat.smooth, kind)) {
+      throw new TypeError(`the game has no kind "${kind}" (it has: ${Object.keys(this.#seat.smooth).join(", ")})`);
+    }
+    return [...this.entities.values()].filter((entity) => entity.kind === kind);
+  }
+
+  /**
+   * The first entity of a kind that this player owns, such as their avatar.
+   * @param {string} kind
+   */
+  mine(kind) {
+    return this.all(kind).find((entity) => entity.mine);
+  }
+
+  /**
+   * Adds a listener. Events and chat lines that came before their first listener are kept for it.
+   * @template {keyof RoomListeners} Type
+   * @param {Type} type
+   * @param {RoomListeners[Type]} listener
+   * @returns {() => void} removes it
+   */
+  on(type, listener) {
+    const remove = this.#listeners.add(type, listener);
+    if (type === "spawn") for (const entity of this.entities.values()) /** @type {Function} */ (listener)(entity);
+    return remove;
+  }
+
+  /**
+   * Updates the room and then calls `draw` on every animation frame, until the room closes.
+   * @param {(time: number) => void} draw
+   * @returns {() => void} stops it
+   */
+  run(draw) {
+    /** @param {number} time */
+    const frame = (time) => {
+      this.update(time);
+      if (this.status !== "closed") request = requestAnimationFrame(frame);
+      draw(time);
+    };
+    let request = requestAnimationFrame(frame);
+    return () => cancelAnimationFrame(request);
+  }
+
+  /**
+   * Does one drawn frame's work. For a game with a loop of its own, in place of `run`.
+   * @param {number} [time] on the clock of `performance.now`
+   */
+  update(time = performance.now()) {
+    this.#drawnAt = performance.now();
+    this.#update(time, true);
+  }
+
+  /**
+   * Sets the input that is sent on every tick from now on. Fields left out are blank. One that does
+   * not fit the game's type or ranges throws, and leaves the input blank.
+   * @param {unknown} input
+   */
+  setInput(input) {
+    if (this.status !== "closed") this.#core.call({ input: input ?? null });
+  }
+
+  /**
+   * Sets owner-moved fields of an entity that this player owns.
+   * @param {Entity | number} entity
+   * @param {Record<string, unknown>} fields
+   */
+  move(entity, fields) {
+    const id = typeof entity === "number" ? entity : entity.id;
+    if (this.status !== "closed") this.#core.call({ move: { entity: id, fields } });
+  }
+
+  /**
+   * Sends one of the game's commands. Like each request below, it rejects with a `TickwireError` if
+   * it is refused, and settles once the entities show its effect.
+   * @param {Message | string} command
+   * @returns {Promise<Message | undefined>} the event that the game answered with, if any
+   */
+  send(command) {
+    return this.#request({ send: command });
+  }
+
+  /**
+   * @param {boolean} ready
+   * @returns {Promise<void>}
+   */
+  setReady(ready) {
+    return this.#request({ ready });
+  }
+
+  /**
+   * Starts the game. Only the host may.
+   * @returns {Promise<void>}
+   */
+  start() {
+    return this.#request("start");
+  }
+
+  /**
+   * Removes a member. Only the host may.
+   * @param {number} member
+   * @returns {Promise<void>}
+   */
+  kick(member) {
+    return this.#request({ kick: member });
+  }
+
+  /**
+   * @param {string} text
+   * @returns {Promise<void>}
+   */
+  chat(text) {
+    return this.#request({ chat: text });
+  }
+
+  /**
+   * @param {string} name
+   * @returns {Promise<void>}
+   */
+  rename(name) {
+    return this.#request({ rename: name });
+  }
+
+  /** Gives up the seat. */
+  leave() {
+    this.#leaving = true;
+    this.#update(performance.now(), false);
+  }
+
+  /** @param {boolean} on */
+  setPrediction(on) {
+    this.#core.call({ prediction: on });
+    this.#seat.predicting = this.#core.call("seat").predicting;
+  }
+
+  /**
+   * How far behind others' entities are drawn.
+   * @param {boolean | number} delay `true` to adapt to the network, `false` for none, or milliseconds
+   */
+  setInterpolation(delay) {
+    this.#core.call({ interpolation: delay });
+  }
+
+  /**
+   * Makes the network worse than it is, to try a game under it.
+   * @param {{ roundTrip?: number, jitter?: number, loss?: number, burst?: number }} conditions
+   *   milliseconds to add, the share of packets to lose, and the mean length of a run of losses
+   */
+  simulate(conditions) {
+    this.#core.call({ simulate: conditions });
+  }
+
+  /**
+   * @param {string | object} call
+   * @returns {Promise<any>}
+   */
+  #request(call) {
+    return new Promise((resolve, reject) => {
+      if (this.status === "closed") {
+        throw new TickwireError({ code: "not_connected", message: "the client is not in a room" });
+      }
+      this.#requests.set(this.#core.call(call), { resolve, reject });
+    });
+  }
+
+  #updateIfIdle() {
+    const now = performance.now();
+    if (now - this.#drawnAt >= IDLE) this.#update(now, !globalThis.document?.hidden);
+  }
+
+  /**
+   * @param {number} time
+   * @param {boolean} attended
+   */
+  #update(time, attended) {
+    if (this.#updating || this.status === "closed") return;
+    this.#updating = true;
+    try {
+      if (this.#leaving) this.#core.call("leave");
+      this.#updatedAt = Math.max(this.#updatedAt, time);
+      const notices = this.#core.call({ update: { attended } }, this.#updatedAt);
+      this.#transport.flush();
+      this.#deliver(notices);
+    } catch (error) {
+      if (!(error instanceof TickwireError)) throw error;
+      this.#close(error);
+    } finally {
+      this.#updating = false;
+    }
+    // A listener may have called `leave`.
+    if (this.#leaving) this.#update(time, false);
+  }
+
+  /** @param {any[]} notices */
+  #deliver(notices) {
+    const isNews = notices.some(({ is }) => is === "status" || is === "lobby" || is === "close");
+    if (isNews) this.#seat = this.#core.call("seat");
+    /** @type {(() => void)[]} */
+    const onceDrawn = [];
+    for (const notice of notices) {
+      const request = this.#requests.get(notice.request);
+      this.#requests.delete(notice.request);
+      switch (notice.is) {
+        case "answer":
+          request?.resolve(notice.event ?? undefined);
+          break;
+        case "refusal":
+          request?.reject(new TickwireError(notice.reason));
+          break;
+        case "event":
+          this.#listeners.emit("event", notice.event);
+          break;
+        case "chat":
+          this.#listeners.emit("chat", { from: notice.from, name: notice.name, text: notice.text });
+          break;
+        case "lobby":
+          this.#listeners.emit("lobby", this.lobby);
+          break;
+        case "status":
+          if (this.status === "closed") break;
+          this.#settleJoin();
+          this.#listeners.emit("status", this.status);
+          break;
+        case "putBack":
+          onceDrawn.push(() => {
+            const entity = this.entities.get(notice.id);
+            if (entity) this.#listeners.emit("putBack", entity);
+          });
+          break;
+        case "close":
+          onceDrawn.push(() => this.#close(new TickwireError(notice.reason)));
+          break;
+        default:
+          this.#entities.apply(notice, this.player, this.#listeners);
+      }
+    }
+    this.#entities.draw(this.#core.smoothFields(), this.#seat.smooth);
+    for (const deliver of onceDrawn) deliver();
+  }
+
+  /** @param {TickwireError} reason */
+  #close(reason) {
+    this.#seat.status = "closed";
+    clearInterval(this.#timer);
+    this.#transport.close();
+    for (const { reject } of this.#requests.values()) reject(reason);
+    this.#requests.clear();
+    this.#settleJoin(reason);
+    this.#listeners.emit("status", "closed");
+    this.#listeners.emit("close", reason);
+  }
+}

@@ -1,0 +1,122 @@
+// The web client's entry point. docs/web.md is its manual.
+
+import { Core } from "./core.js";
+import { TickwireError } from "./error.js";
+import { Room as RoomClass } from "./room.js";
+
+export { TickwireError };
+
+/** @typedef {RoomClass} Room */
+/** @typedef {import("./entities.js").Entity} Entity */
+/** @typedef {import("./room.js").Lobby} Lobby */
+/** @typedef {import("./room.js").Member} Member */
+/** @typedef {import("./room.js").Message} Message */
+/** @typedef {import("./room.js").Stats} Stats */
+
+/**
+ * @typedef {object} ClientOptions
+ * @property {string | URL} [server] Such as `"https://play.example.com"`. The default is the server
+ *   that served this module, or else the page.
+ * @property {import("./core.js").ModuleSource} [rules] The module from `tickwire build --target web`.
+ *   Without it nothing is predicted.
+ */
+
+/**
+ * With none of these, the player gets a seat in the fullest public room that has one, or a new room.
+ * @typedef {object} JoinOptions
+ * @property {string} [name] The player's name, of up to 32 characters.
+ * @property {string} [room] Joins the room with this name, opening it if there is none.
+ * @property {string} [code] Joins the room with this code.
+ * @property {boolean} [create] Always opens a new room.
+ * @property {boolean} [private] Keeps a room that this opens out of lists and quick joins.
+ * @property {boolean} [spectate] Watches without playing.
+ * @property {string} [token] For the server's admission hook.
+ */
+
+/**
+ * @typedef {object} Listing
+ * @property {string} game
+ * @property {string} code
+ * @property {string | null} name
+ * @property {number} players
+ * @property {number} maxPlayers
+ * @property {number} spectators
+ * @property {boolean} started
+ * @property {boolean} joinable
+ */
+
+/**
+ * Joins a room, and resolves once its state has arrived.
+ * @param {string} game
+ * @param {JoinOptions & ClientOptions} [options]
+ * @returns {Promise<Room>}
+ */
+export function join(game, { server, rules, ...options } = {}) {
+  // `null` is what a missing query parameter or stored name gives.
+  const given = Object.entries(options).filter(([, value]) => value !== null);
+  return enter({ join: { ...Object.fromEntries(given), game } }, { server, rules });
+}
+
+/**
+ * Takes over the seat that a `room.ticket` stands for, while it is held.
+ * @param {string} ticket
+ * @param {ClientOptions} [options]
+ * @returns {Promise<Room>}
+ */
+export function resume(ticket, options = {}) {
+  return enter({ resume: ticket }, options);
+}
+
+/**
+ * Up to 200 of a game's public rooms, those with a free seat first.
+ * @param {string} game
+ * @param {Pick<ClientOptions, "server">} [options]
+ * @returns {Promise<Listing[]>}
+ */
+export async function listRooms(game, { server } = {}) {
+  const url = route(server, `rooms?${new URLSearchParams({ game })}`);
+  const response = await fetch(url).catch(() => Promise.reject(unreachable(url)));
+  if (response.ok) return response.json();
+  if (response.status !== 404) throw unreachable(url);
+  throw new TickwireError({ code: "unknown_game", message: await response.text() });
+}
+
+/**
+ * @param {object} call
+ * @param {ClientOptions} options
+ * @returns {Promise<Room>}
+ */
+async function enter(call, { server, rules }) {
+  const url = route(server, "connect");
+  const core = await Core.load(rules ?? new URL("./client.wasm", import.meta.url));
+  core.call(call);
+  return new Promise((resolve, reject) => {
+    /** @type {Room} */
+    const room = new RoomClass(core, url.href.replace(/^http/, "ws"), (refusal) => {
+      if (!refusal) resolve(room);
+      else reject(refusal.code === "unreachable" ? unreachable(url) : refusal);
+    });
+  });
+}
+
+/**
+ * @param {string | URL | undefined} server
+ * @param {string} path
+ */
+function route(server, path) {
+  const module = new URL(import.meta.url);
+  const fallback = module.pathname === "/tickwire/tickwire.js" ? module.origin : globalThis.location?.origin;
+  const given = String(server ?? fallback ?? "").trim();
+  const scheme = globalThis.location?.protocol === "https:" ? "https" : "http";
+  const base = given.includes("://") ? given.replace(/^ws/, "http") : `${scheme}://${given}`;
+  const address = `${base.replace(/\/+$/, "")}/tickwire/${path}`;
+  if (/^https?:\/\/[^/]/.test(base) && URL.canParse(address)) return new URL(address);
+  const message = `"${given}" is not a server's address, such as localhost:9000`;
+  throw new TickwireError({ code: "unreachable", message });
+}
+
+/** @param {URL} url */
+function unreachable(url) {
+  const message = `cannot reach a Tickwire server at ${url.origin} that allows this page's origin`;
+  return new TickwireError({ code: "unreachable", message });
+}

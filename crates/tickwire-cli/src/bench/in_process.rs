@@ -1,0 +1,61 @@
+//! A run on virtual time, with a stopwatch around each of the server's ticks.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use tickwire::client::{Client, Join, Notice};
+use tickwire::testing::{Harness, Peer};
+use tickwire::{Blueprint, Game};
+use tickwire_workloads::Workload;
+
+use super::crowd::{self, Network};
+use super::{Measurement, Shape};
+
+struct Rooms {
+    rooms: Vec<(Harness, Vec<Peer>)>,
+    is_timing: bool,
+    cpu: Duration,
+}
+
+pub(super) fn measure(shape: &Shape, seconds: f32) -> Result<Measurement> {
+    let blueprint = Blueprint::of::<Workload>()?;
+    let open = |seed| {
+        let mut room = Harness::of(&blueprint, seed as u64);
+        let peers =
+            (0..shape.clients).map(|_| room.connect(Join::new(Workload::NAME), None)).collect();
+        room.run(0.5);
+        (room, peers)
+    };
+    let mut rooms = Rooms {
+        rooms: (0..shape.rooms).map(open).collect(),
+        is_timing: false,
+        cpu: Duration::ZERO,
+    };
+    let received = crowd::play(&mut rooms, shape, seconds)?;
+    Ok(Measurement { received, cpu: rooms.cpu, elapsed: rooms.cpu })
+}
+
+impl Network for Rooms {
+    fn client(&mut self, index: usize) -> &mut Client {
+        let size = self.rooms[0].1.len();
+        let (room, peers) = &mut self.rooms[index / size];
+        room.client(peers[index % size])
+    }
+
+    fn frame(&mut self, notice: &mut dyn FnMut(usize, Notice)) {
+        for (number, (room, peers)) in self.rooms.iter_mut().enumerate() {
+            room.step_around(|tick| {
+                let start = Instant::now();
+                tick();
+                self.cpu += start.elapsed() * self.is_timing.into();
+            });
+            for (index, &peer) in (number * peers.len()..).zip(peers.iter()) {
+                room.notices(peer).into_iter().for_each(|news| notice(index, news));
+            }
+        }
+    }
+
+    fn mark(&mut self) {
+        self.is_timing = !self.is_timing;
+    }
+}

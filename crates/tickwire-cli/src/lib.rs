@@ -1,0 +1,26 @@
+//! The `tickwire` command line, around your own games.
+//!
+//! ```no_run
+//! # use tickwire::Game;
+//! # fn example<MyGame: Game>() -> std::process::ExitCode {
+//! tickwire_cli::run(tickwire_cli::Server::new().game::<MyGame>().files("public"))
+//! # }
+//! ```
+//!
+//! On wasm32 this crate holds only [`export!`], so one package can be a game's server and its module
+//! for the browser.
+
+#[cfg(not(target_arch = "wasm32"))]
+mod bench;
+#[cfg(not(target_arch = "wasm32"))]
+mod build;
+#[cfg(not(target_arch = "wasm32"))]
+mod command;
+#[cfg(not(target_arch = "wasm32"))]
+mod serve;
+
+#[cfg(not(target_arch = "wasm32"))]
+pub use command::run;
+pub use tickwire_client::export;
+#[cfg(not(target_arch = "wasm32"))]
+pub use tickwire_server::{Applicant, Server};

@@ -1,0 +1,11 @@
+//! The `tickwire` command, with the sample games built in.
+
+use std::process::ExitCode;
+
+use tickwire_cli::Server;
+
+fn main() -> ExitCode {
+    let samples = tickwire_samples::blueprints().expect("the samples' schemas are tested");
+    let server = samples.into_iter().fold(Server::new(), Server::blueprint);
+    tickwire_cli::run(server.embed(&tickwire_samples::files()))
+}

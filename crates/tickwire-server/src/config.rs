@@ -1,0 +1,149 @@
+//! What a server is told before it starts.
+
+use std::io;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tickwire::{Blueprint, Game, Reason, SchemaError};
+
+use crate::admission::{Admit, Applicant};
+use crate::limits::DEFAULT_MAX_ROOMS;
+use crate::origins::Origins;
+use crate::running::Running;
+
+/// Why a server could not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ServeError {
+    /// A game's declaration has a mistake.
+    #[error("{0}")]
+    Schema(SchemaError),
+    /// Two games have one name.
+    #[error("two games are named `{0}`")]
+    DuplicateGame(String),
+    /// Another program is listening there.
+    #[error("port {} is already in use on {}", .0.port(), .0.ip())]
+    PortBusy(SocketAddr),
+    /// An allowed origin is not one.
+    #[error("`{0}` is not an origin such as https://example.com, or *")]
+    BadOrigin(String),
+    /// A folder is missing, or cannot be made.
+    #[error("cannot use the folder {}: {}", .0.display(), .1)]
+    Folder(PathBuf, io::Error),
+    /// The address is not one of this machine's, or the system refused.
+    #[error("cannot listen: {0}")]
+    Listen(io::Error),
+}
+
+/// A server's games and settings.
+#[must_use]
+pub struct Server {
+    games: Vec<Result<Blueprint, SchemaError>>,
+    folder: Option<PathBuf>,
+    embedded: Vec<(&'static str, &'static [u8])>,
+    data: Option<PathBuf>,
+    origins: Vec<String>,
+    admit: Option<Admit>,
+    max_rooms: usize,
+}
+
+/// A [`Server`] that has been checked.
+pub(crate) struct Config {
+    pub games: Vec<Blueprint>,
+    pub folder: Option<PathBuf>,
+    pub embedded: Vec<(&'static str, &'static [u8])>,
+    pub origins: Origins,
+    pub admit: Option<Admit>,
+    pub max_rooms: usize,
+}
+
+impl Default for Server {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Server {
+    /// A server with no games.
+    pub fn new() -> Self {
+        Self {
+            games: Vec::new(),
+            folder: None,
+            embedded: Vec::new(),
+            data: None,
+            origins: Vec::new(),
+            admit: None,
+            max_rooms: DEFAULT_MAX_ROOMS,
+        }
+    }
+
+    /// Offers a Rust game.
+    pub fn game<G: Game>(mut self) -> Self {
+        self.games.push(Blueprint::of::<G>());
+        self
+    }
+
+    /// Offers any game, such as one declared at run time.
+    pub fn blueprint(mut self, blueprint: Blueprint) -> Self {
+        self.games.push(Ok(blueprint));
+        self
+    }
+
+    /// Serves everything in a folder to anyone, with `index.html` for `/`. It takes the place of any
+    /// embedded files.
+    pub fn files(self, folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()), ..self }
+    }
+
+    /// Serves files that are built into the program, each given as its path and its content.
+    pub fn embed(mut self, files: &[(&'static str, &'static [u8])]) -> Self {
+        self.embedded.extend(files);
+        self
+    }
+
+    /// Names the folder for what the server stores, which is made if it is missing.
+    pub fn data(self, folder: impl Into<PathBuf>) -> Self {
+        Self { data: Some(folder.into()), ..self }
+    }
+
+    /// Lets pages from an origin such as `https://example.com` connect, or with `*` from any. The
+    /// server's own pages, pages on `localhost` and native clients always may.
+    pub fn allow_origin(mut self, origin: &str) -> Self {
+        self.origins.push(origin.into());
+        self
+    }
+
+    /// Decides who may take a new seat. The hook has 5 seconds, and runs on a Tokio runtime before
+    /// any room is chosen. It is cancelled if the client goes away.
+    pub fn admit<F>(self, hook: impl Fn(Applicant) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<(), Reason>> + Send + 'static,
+    {
+        Self { admit: Some(Arc::new(move |applicant| Box::pin(hook(applicant)))), ..self }
+    }
+
+    /// How many rooms may be open at once. The default is 10,000.
+    pub fn max_rooms(self, max_rooms: usize) -> Self {
+        Self { max_rooms, ..self }
+    }
+
+    /// Listens on an address, and runs on threads of its own. Port 0 takes any free port.
+    pub fn start(self, address: impl ToSocketAddrs) -> Result<Running, ServeError> {
+        let Self { games, folder, embedded, data, origins, admit, max_rooms } = self;
+        let games = games.into_iter().collect::<Result<Vec<_>, _>>().map_err(ServeError::Schema)?;
+        let names: Vec<_> = games.iter().map(|game| game.schema().name()).collect();
+        if let Some(index) = (0..names.len()).find(|&index| names[..index].contains(&names[index]))
+        {
+            return Err(ServeError::DuplicateGame(names[index].into()));
+        }
+        if let Some(folder) = &folder {
+            folder.read_dir().map_err(|error| ServeError::Folder(folder.clone(), error))?;
+        }
+        if let Some(data) = data {
+            std::fs::create_dir_all(&data).map_err(|error| ServeError::Folder(data, error))?;
+        }
+        let origins = Origins::new(&origins)?;
+        Running::start(Config { games, folder, embedded, origins, admit, max_rooms }, address)
+    }
+}

@@ -1,0 +1,238 @@
+//! The open rooms and their seats. Choosing a room and taking a seat in it are one step under one
+//! lock, so no race can overfill a room or open two with one name.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::Serialize;
+use tickwire::engine::{JoinParts, Label};
+use tickwire::{Blueprint, Code, Reason};
+
+use crate::limits::MAX_LISTED_ROOMS;
+
+/// With no vowels a code spells no word, and 0, 1, L and Y are too easily misread.
+const CODE_LETTERS: &[u8] = b"BCDFGHJKMNPQRSTVWXZ23456789";
+const CODE_LENGTH: usize = 5;
+
+#[derive(Clone)]
+pub(crate) struct Directory(Arc<Mutex<Rooms>>);
+
+struct Rooms {
+    max_rooms: usize,
+    by_id: BTreeMap<u64, Entry>,
+    by_code: HashMap<String, u64>,
+    by_name: HashMap<(String, String), u64>,
+    /// The number of rooms on each worker.
+    loads: Vec<usize>,
+    next_id: u64,
+}
+
+struct Entry {
+    game: Blueprint,
+    label: Label,
+    worker: usize,
+    started: bool,
+    players: u32,
+    spectators: u32,
+}
+
+/// A seat, until it is dropped. A room is listed for as long as anyone holds one.
+pub(crate) struct Reservation {
+    directory: Directory,
+    spectator: bool,
+    pub game: Blueprint,
+    pub label: Label,
+    pub worker: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Listing {
+    game: String,
+    code: String,
+    name: Option<String>,
+    players: u32,
+    max_players: u32,
+    spectators: u32,
+    started: bool,
+    joinable: bool,
+}
+
+/// Bits from the operating system.
+pub(crate) fn random() -> u64 {
+    getrandom::u64().expect("the operating system gives random numbers")
+}
+
+impl Directory {
+    pub fn new(workers: usize, max_rooms: usize) -> Self {
+        let (by_id, by_code, by_name) = Default::default();
+        let rooms =
+            Rooms { max_rooms, by_id, by_code, by_name, loads: vec![0; workers], next_id: 1 };
+        Self(Arc::new(Mutex::new(rooms)))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Rooms> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn reserve(&self, game: &Blueprint, join: &JoinParts) -> Result<Reservation, Reason> {
+        let mut rooms = self.lock();
+        let id = match rooms.choose(game, join)? {
+            Some(id) => id,
+            None if join.spectate => {
+                return Err(Reason::new(Code::NoSuchRoom, "there is no such room to watch"));
+            }
+            None => rooms.open(game, join)?,
+        };
+        let entry = rooms.by_id.get_mut(&id).expect("the room was found under this lock");
+        entry.check_seat(join.spectate)?;
+        *entry.seats(join.spectate) += 1;
+        Ok(Reservation {
+            directory: self.clone(),
+            spectator: join.spectate,
+            game: game.clone(),
+            label: entry.label.clone(),
+            worker: entry.worker,
+        })
+    }
+
+    /// The worker that runs a room, while the room is listed.
+    pub fn worker_of(&self, room: u64) -> Option<usize> {
+        self.lock().by_id.get(&room).map(|entry| entry.worker)
+    }
+
+    pub fn game_of(&self, room: u64) -> Option<Blueprint> {
+        self.lock().by_id.get(&room).map(|entry| entry.game.clone())
+    }
+
+    pub fn set_started(&self, room: u64, started: bool) {
+        self.lock().by_id.entry(room).and_modify(|entry| entry.started = started);
+    }
+
+    pub fn remove(&self, room: u64) {
+        self.lock().remove(room);
+    }
+
+    /// Public rooms: those with a free seat first, then the fullest.
+    pub fn list(&self, game: Option<&str>) -> Vec<Listing> {
+        let rooms = self.lock();
+        let wanted =
+            |entry: &&Entry| !entry.label.private && game.is_none_or(|game| entry.runs(game));
+        let mut entries: Vec<_> = rooms.by_id.values().filter(wanted).collect();
+        entries.sort_by_key(|entry| (entry.check_seat(false).is_err(), Reverse(entry.players)));
+        entries.into_iter().take(MAX_LISTED_ROOMS).map(Entry::listing).collect()
+    }
+}
+
+impl Rooms {
+    /// The room that a join leads to, or `None` for a new one.
+    fn choose(&self, game: &Blueprint, join: &JoinParts) -> Result<Option<u64>, Reason> {
+        let game = game.schema().name();
+        if let Some(typed) = &join.code {
+            let found = self.by_code.get(&plain_code(typed)).filter(|id| self.by_id[id].runs(game));
+            let missing = || Reason::new(Code::NoSuchRoom, "no room has that code");
+            return found.map(|&id| Some(id)).ok_or_else(missing);
+        }
+        if let Some(name) = &join.room {
+            return match self.by_name.get(&name_key(game, name)) {
+                Some(_) if join.create => Err(Code::NameTaken.into()),
+                found => Ok(found.copied()),
+            };
+        }
+        if join.create || join.private {
+            return Ok(None);
+        }
+        let public = self.by_id.values().filter(|entry| entry.runs(game) && !entry.label.private);
+        let open = public.filter(|entry| entry.check_seat(join.spectate).is_ok());
+        Ok(open.min_by_key(|entry| Reverse(entry.players)).map(|entry| entry.label.id))
+    }
+
+    fn open(&mut self, game: &Blueprint, join: &JoinParts) -> Result<u64, Code> {
+        if self.by_id.len() >= self.max_rooms {
+            return Err(Code::ServerFull);
+        }
+        let letter = |_| char::from(CODE_LETTERS[random() as usize % CODE_LETTERS.len()]);
+        let mut codes =
+            std::iter::repeat_with(|| (0..CODE_LENGTH).map(letter).collect::<String>()).take(100);
+        let code = codes.find(|code| !self.by_code.contains_key(code)).ok_or(Code::ServerFull)?;
+        let id = self.next_id;
+        self.next_id += 1;
+        let worker = (0..self.loads.len()).min_by_key(|&worker| self.loads[worker]).unwrap_or(0);
+        self.loads[worker] += 1;
+        self.by_code.insert(code.clone(), id);
+        self.by_name
+            .extend(join.room.as_ref().map(|name| (name_key(game.schema().name(), name), id)));
+        let label = Label { id, code, name: join.room.clone(), private: join.private };
+        let entry =
+            Entry { game: game.clone(), label, worker, started: false, players: 0, spectators: 0 };
+        self.by_id.insert(id, entry);
+        Ok(id)
+    }
+
+    fn remove(&mut self, id: u64) {
+        let Some(Entry { game, label, worker, .. }) = self.by_id.remove(&id) else { return };
+        self.loads[worker] -= 1;
+        self.by_code.remove(&label.code);
+        if let Some(name) = &label.name {
+            self.by_name.remove(&name_key(game.schema().name(), name));
+        }
+    }
+}
+
+impl Entry {
+    fn runs(&self, game: &str) -> bool {
+        self.game.schema().name() == game
+    }
+
+    fn seats(&mut self, spectator: bool) -> &mut u32 {
+        if spectator { &mut self.spectators } else { &mut self.players }
+    }
+
+    fn check_seat(&self, spectator: bool) -> Result<(), Code> {
+        let taken = if spectator { self.spectators } else { self.players };
+        self.game.schema().check_seat(spectator, taken, self.started)
+    }
+
+    fn listing(&self) -> Listing {
+        Listing {
+            game: self.game.schema().name().into(),
+            code: self.label.code.clone(),
+            name: self.label.name.clone(),
+            players: self.players,
+            max_players: self.game.schema().max_players(),
+            spectators: self.spectators,
+            started: self.started,
+            joinable: self.check_seat(false).is_ok(),
+        }
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        let mut rooms = self.directory.lock();
+        let Some(entry) = rooms.by_id.get_mut(&self.label.id) else { return };
+        *entry.seats(self.spectator) -= 1;
+        if entry.players + entry.spectators == 0 {
+            rooms.remove(self.label.id);
+        }
+    }
+}
+
+fn name_key(game: &str, room: &str) -> (String, String) {
+    (game.into(), room.to_lowercase())
+}
+
+/// A code as people type it, perhaps on a keyboard that gives full-width letters.
+fn plain_code(typed: &str) -> String {
+    let narrow = |c: char| match c {
+        '\u{ff01}'..='\u{ff5e}' => char::from((c as u32 - 0xfee0) as u8),
+        _ => c,
+    };
+    typed
+        .chars()
+        .map(narrow)
+        .filter(|c| c.is_alphanumeric())
+        .map(|c| c.to_ascii_uppercase())
+        .collect()
+}

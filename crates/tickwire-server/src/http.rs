@@ -1,0 +1,145 @@
+//! The routes, and the loop that accepts connections.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::{Path, Query, Request, State};
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ORIGIN, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderValue, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use axum::{Extension, Json, Router};
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use serde::Deserialize;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tower_http::cors::{AllowOrigin, CorsLayer};
+use tower_http::services::ServeDir;
+use tower_http::set_header::SetResponseHeaderLayer;
+use tungstenite::handshake::server::create_response_with_body;
+
+use crate::door::Door;
+use crate::limits::{
+    HTTP_CONNECTION_TIMEOUT, HTTP_HEAD_TIMEOUT, MAX_HTTP_HEAD_BYTES, MAX_VISITORS,
+};
+
+/// A connection that has not reached a room.
+#[derive(Clone)]
+struct Visitor {
+    address: SocketAddr,
+    _permit: Arc<OwnedSemaphorePermit>,
+}
+
+/// This stands in for `axum::serve`, which would not give an upgraded connection's socket back.
+pub(crate) async fn serve(listener: TcpListener, door: Arc<Door>) {
+    let routes = TowerToHyperService::new(routes(door));
+    let places = Arc::new(Semaphore::new(MAX_VISITORS));
+    loop {
+        let (tcp, address) = match listener.accept().await {
+            Ok(accepted) => accepted,
+            Err(error) => {
+                tracing::warn!("cannot accept a connection: {error}");
+                tokio::time::sleep(Duration::from_millis(200)).await;
+                continue;
+            }
+        };
+        let (Ok(permit), Ok(())) = (places.clone().try_acquire_owned(), tcp.set_nodelay(true))
+        else {
+            continue;
+        };
+        let (routes, visitor) = (routes.clone(), Visitor { address, _permit: permit.into() });
+        let service = hyper::service::service_fn(move |mut request: hyper::Request<_>| {
+            request.extensions_mut().insert(visitor.clone());
+            hyper::service::Service::call(&routes, request)
+        });
+        let mut http = http1::Builder::new();
+        http.timer(TokioTimer::new())
+            .header_read_timeout(HTTP_HEAD_TIMEOUT)
+            .max_buf_size(MAX_HTTP_HEAD_BYTES);
+        let connection = http.serve_connection(TokioIo::new(tcp), service).with_upgrades();
+        tokio::spawn(tokio::time::timeout(HTTP_CONNECTION_TIMEOUT, connection));
+    }
+}
+
+fn routes(door: Arc<Door>) -> Router {
+    let origins = door.config.origins.clone();
+    let allowed = AllowOrigin::predicate(move |_, request| origins.allow(&request.headers));
+    let router = Router::new()
+        .route("/healthz", get(async || "ok\n"))
+        .route("/tickwire/connect", get(connect))
+        .route("/tickwire/rooms", get(rooms))
+        .route(
+            "/tickwire/{*file}",
+            get(async |Path(file): Path<String>| embedded(tickwire_web::FILES, &file)),
+        );
+    let router = match &door.config.folder {
+        Some(folder) => router.fallback_service(ServeDir::new(folder)),
+        None => router.fallback(get(async |State(door): State<Arc<Door>>, uri: Uri| {
+            embedded(&door.config.embedded, uri.path())
+        })),
+    };
+    router
+        .layer(CorsLayer::new().allow_origin(allowed))
+        // A page and its rules must change together when the server does.
+        .layer(SetResponseHeaderLayer::overriding(
+            CACHE_CONTROL,
+            HeaderValue::from_static("no-cache"),
+        ))
+        .layer(SetResponseHeaderLayer::overriding(
+            X_CONTENT_TYPE_OPTIONS,
+            HeaderValue::from_static("nosniff"),
+        ))
+        .with_state(door)
+}
+
+fn embedded(files: &[(&'static str, &'static [u8])], path: &str) -> Response {
+    let index = if path.ends_with('/') { "index.html" } else { "" };
+    let wanted = format!("{}{index}", path.trim_start_matches('/'));
+    match files.iter().find(|(name, _)| name.trim_start_matches('/') == wanted) {
+        Some((name, content)) => {
+            let mime = mime_guess::from_path(name).first_or_octet_stream();
+            ([(CONTENT_TYPE, mime.to_string())], *content).into_response()
+        }
+        None => (StatusCode::NOT_FOUND, "not found\n").into_response(),
+    }
+}
+
+#[derive(Deserialize)]
+struct RoomFilter {
+    game: Option<String>,
+}
+
+async fn rooms(State(door): State<Arc<Door>>, Query(filter): Query<RoomFilter>) -> Response {
+    match filter.game.as_deref().map(|game| door.game(game)) {
+        Some(Err(reason)) => (StatusCode::NOT_FOUND, reason.to_string()).into_response(),
+        _ => Json(door.directory.list(filter.game.as_deref())).into_response(),
+    }
+}
+
+async fn connect(
+    State(door): State<Arc<Door>>,
+    Extension(visitor): Extension<Visitor>,
+    request: Request,
+) -> Response {
+    if !door.config.origins.allow(request.headers()) {
+        tracing::warn!(origin = ?request.headers()[ORIGIN], "refused a page whose origin is not allowed");
+        return (StatusCode::FORBIDDEN, "this origin is not allowed; see --allow-origin\n")
+            .into_response();
+    }
+    let response = match create_response_with_body(&request, Body::empty) {
+        Ok(response) => response,
+        Err(error) => return (StatusCode::BAD_REQUEST, format!("{error}\n")).into_response(),
+    };
+    tokio::spawn(async move {
+        let visitor = visitor;
+        let upgraded = hyper::upgrade::on(request).await;
+        if let Ok(Ok(parts)) = upgraded.map(|upgraded| upgraded.downcast::<TokioIo<TcpStream>>()) {
+            door.enter(parts.io.into_inner(), parts.read_buf.into(), visitor.address).await;
+        }
+    });
+    response
+}

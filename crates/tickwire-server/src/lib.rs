@@ -1,0 +1,26 @@
+//! Runs Tickwire games for clients on WebSockets, with a lobby and the game's static files.
+//!
+//! ```no_run
+//! # use tickwire::*;
+//! # fn serve<MyGame: Game>() -> Result<(), tickwire_server::ServeError> {
+//! let server = tickwire_server::Server::new().game::<MyGame>().files("public");
+//! server.start("127.0.0.1:9000")?.stop_on_signal();
+//! # Ok(()) }
+//! ```
+//!
+//! `tickwire_cli::run` takes a [`Server`] too, and adds the command line.
+
+mod admission;
+mod config;
+mod directory;
+mod door;
+mod http;
+mod limits;
+mod origins;
+mod running;
+mod socket;
+mod worker;
+
+pub use admission::Applicant;
+pub use config::{ServeError, Server};
+pub use running::Running;

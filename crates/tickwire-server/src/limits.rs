@@ -1,0 +1,21 @@
+//! The server's own limits. `docs/limits.md` lists them for users.
+
+use std::time::Duration;
+
+pub const DEFAULT_MAX_ROOMS: usize = 10_000;
+pub const MAX_LISTED_ROOMS: usize = 200;
+/// Connections that are fetching files, or have yet to reach a room.
+pub const MAX_VISITORS: usize = 8192;
+pub const MAX_HTTP_HEAD_BYTES: usize = 32 * 1024;
+pub const HTTP_HEAD_TIMEOUT: Duration = Duration::from_secs(10);
+pub const HTTP_CONNECTION_TIMEOUT: Duration = Duration::from_secs(600);
+pub const HELLO_TIMEOUT: Duration = Duration::from_secs(5);
+pub const ADMISSION_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long a closing socket may take to deliver its last packet.
+pub const LINGER: Duration = Duration::from_secs(2);
+/// What one socket can have read from it in one tick.
+pub const READ_BYTES_PER_TICK: usize = 256 * 1024;
+/// A larger buffer would only hold older frames for a client that has fallen behind.
+pub const SEND_BUFFER_BYTES: usize = 128 * 1024;
+/// Ticks that a late room runs back to back. Past this it lets the time go.
+pub const MAX_CATCH_UP_TICKS: u64 = 5;

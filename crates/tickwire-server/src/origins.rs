@@ -1,0 +1,45 @@
+//! Which web pages may use the server.
+
+use axum::http::header::{HOST, ORIGIN};
+use axum::http::{HeaderMap, Uri};
+
+use crate::ServeError;
+
+#[derive(Clone)]
+pub(crate) struct Origins {
+    any: bool,
+    /// As a browser writes them: lower case, with no path and no default port.
+    allowed: Vec<String>,
+}
+
+impl Origins {
+    pub fn new(given: &[String]) -> Result<Self, ServeError> {
+        let named = given.iter().filter(|origin| origin.trim() != "*");
+        let allowed =
+            named.map(|origin| canonical(origin).ok_or(ServeError::BadOrigin(origin.clone())));
+        let allowed: Vec<_> = allowed.collect::<Result<_, _>>()?;
+        Ok(Self { any: allowed.len() < given.len(), allowed })
+    }
+
+    /// Only browsers send an origin, and only there does checking it protect anyone.
+    pub fn allow(&self, headers: &HeaderMap) -> bool {
+        let Some(origin) = headers.get(ORIGIN).filter(|_| !self.any) else { return true };
+        let Ok(uri) = Uri::try_from(origin.as_bytes()) else { return false };
+        let is_own = uri
+            .authority()
+            .zip(headers.get(HOST))
+            .is_some_and(|(page, host)| host == page.as_str());
+        let is_local = matches!(uri.host(), Some("localhost" | "127.0.0.1" | "[::1]"));
+        is_own || is_local || self.allowed.iter().any(|allowed| origin == allowed)
+    }
+}
+
+fn canonical(origin: &str) -> Option<String> {
+    let uri: Uri = origin.trim().to_ascii_lowercase().parse().ok()?;
+    let (scheme, host) = (uri.scheme_str()?, uri.host().filter(|host| !host.contains('*'))?);
+    let port = match (scheme, uri.port_u16()) {
+        (_, None) | ("http", Some(80)) | ("https", Some(443)) => String::new(),
+        (_, Some(port)) => format!(":{port}"),
+    };
+    (uri.path() == "/").then(|| format!("{scheme}://{host}{port}"))
+}

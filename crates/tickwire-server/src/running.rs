@@ -1,0 +1,119 @@
+//! A server's threads, from start to stop.
+
+use std::io::{self, ErrorKind};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::num::NonZero;
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::runtime::{Builder, Runtime};
+
+use crate::config::{Config, ServeError};
+use crate::directory::Directory;
+use crate::door::Door;
+use crate::limits::MAX_VISITORS;
+use crate::worker::{Order, Worker};
+
+/// A server that is listening. Dropping it stops it: every room runs its `closed` hook, and every
+/// client is told why.
+#[must_use = "dropping it stops the server"]
+pub struct Running {
+    address: SocketAddr,
+    runtime: Option<Runtime>,
+    workers: Vec<(mpsc::Sender<Order>, JoinHandle<()>)>,
+}
+
+impl Running {
+    pub(crate) fn start(config: Config, address: impl ToSocketAddrs) -> Result<Self, ServeError> {
+        // `localhost` has two addresses. Browsers try both, but many other clients try only IPv4.
+        let found =
+            address.to_socket_addrs().map_err(ServeError::Listen)?.min_by_key(SocketAddr::is_ipv6);
+        let address = found.ok_or(ServeError::Listen(ErrorKind::AddrNotAvailable.into()))?;
+        let mut running = Self { address, runtime: None, workers: Vec::new() };
+        running.spawn(config).map_err(|error| match error.kind() {
+            ErrorKind::AddrInUse => ServeError::PortBusy(address),
+            _ => ServeError::Listen(error),
+        })?;
+        Ok(running)
+    }
+
+    fn spawn(&mut self, config: Config) -> io::Result<()> {
+        let runtime =
+            Builder::new_multi_thread().thread_name("tickwire-http").enable_all().build()?;
+        let runtime = self.runtime.insert(runtime);
+        let _context = runtime.enter();
+        let listener = listen(self.address)?;
+        self.address = listener.local_addr()?;
+
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        let directory = Directory::new(cores, config.max_rooms);
+        for _ in 0..cores {
+            let ((sender, orders), directory) = (mpsc::channel(), directory.clone());
+            let builder = thread::Builder::new().name("tickwire-rooms".into());
+            self.workers.push((sender, builder.spawn(move || Worker::run(directory, &orders))?));
+        }
+        let workers = self.workers.iter().map(|(sender, _)| sender.clone()).collect();
+        runtime.spawn(crate::http::serve(listener, Arc::new(Door { config, directory, workers })));
+        Ok(())
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Its address for a browser on this machine.
+    pub fn url(&self) -> String {
+        let ip = self.address.ip();
+        if ip.is_unspecified() || ip == std::net::Ipv4Addr::LOCALHOST {
+            format!("http://localhost:{}", self.address.port())
+        } else {
+            format!("http://{}", self.address)
+        }
+    }
+
+    /// Blocks until Ctrl-C or, on Unix, SIGTERM, and then stops.
+    pub fn stop_on_signal(self) {
+        self.stop_on_signal_after(|| {});
+    }
+
+    /// The same, calling `ready` once the signals are sure to be caught.
+    #[doc(hidden)]
+    pub fn stop_on_signal_after(self, ready: impl FnOnce()) {
+        let Some(runtime) = &self.runtime else { return };
+        let (sender, signalled) = mpsc::channel();
+        let _context = runtime.enter();
+        #[cfg(unix)]
+        let signals = {
+            use tokio::signal::unix::{SignalKind, signal};
+            [SignalKind::interrupt(), SignalKind::terminate()].map(signal)
+        };
+        #[cfg(windows)]
+        let signals = [tokio::signal::windows::ctrl_c()];
+        for signal in signals {
+            let (mut signal, sender) =
+                (signal.expect("these signals can be caught"), sender.clone());
+            runtime.spawn(async move { sender.send(signal.recv().await) });
+        }
+        ready();
+        let _ = signalled.recv();
+    }
+}
+
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+    // On Unix this lets a restart use the port at once. On Windows it would let two servers share it.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(MAX_VISITORS as u32)
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+        // A worker that cannot be told or joined has already ended.
+        self.workers.iter().for_each(|(orders, _)| drop(orders.send(Order::Stop)));
+        self.workers.drain(..).for_each(|(_, thread)| drop(thread.join()));
+    }
+}

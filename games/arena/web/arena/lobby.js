@@ -1,0 +1,113 @@
+// Everything around the canvas: the scoreboard, the host's buttons, the clock and chat.
+
+import { COLOURS, element, field, make, nameOf, onSubmit } from "./dom.js";
+
+/** @import { Room } from "/tickwire/tickwire.js" */
+/** @typedef {{ colour: number, player: number | null, score: number, wins: number }} Contestant */
+
+const CHAT_LINES = 100;
+
+/**
+ * @param {Room} room
+ * @returns {() => void} shows what has changed
+ */
+export function connectLobby(room) {
+  element("leave").onclick = () => room.leave();
+  element("start").onclick = () => ask(room.start());
+  element("ready").onclick = () => ask(room.setReady(!me(room)?.ready));
+  element("add-bot").onclick = () => ask(room.send("AddBot"));
+  element("remove-bot").onclick = () => ask(room.send("RemoveBot"));
+  element("problem").textContent = "";
+  connectChat(room);
+
+  let isStale = true;
+  room.on("lobby", () => (isStale = true));
+  room.on("status", () => (isStale = true));
+  room.on("change", (entity) => (isStale ||= entity === room.state));
+  return () => {
+    if (isStale) show(room);
+    isStale = false;
+  };
+}
+
+/** @param {Room} room */
+const me = (room) => room.lobby.members.find((member) => member.id === room.player);
+
+/**
+ * Shows a request's refusal, if there is one.
+ * @param {Promise<unknown>} request
+ */
+function ask(request) {
+  element("problem").textContent = "";
+  return request.catch((error) => void (element("problem").textContent = error.message));
+}
+
+/** @param {Room} room */
+function connectChat(room) {
+  const lines = element("lines");
+  lines.replaceChildren();
+  room.on("chat", ({ name, text }) => {
+    lines.append(make("li", {}, make("b", {}, make("bdi", {}, name), " "), make("bdi", {}, text)));
+    if (lines.childElementCount > CHAT_LINES) lines.firstElementChild?.remove();
+    lines.scrollTop = lines.scrollHeight;
+  });
+  onSubmit("say", () => {
+    const line = field("line");
+    const text = line.value;
+    line.blur();
+    if (text.trim()) ask(room.chat(text).then(() => line.value === text && (line.value = "")));
+  });
+}
+
+/** @param {Room} room */
+function show(room) {
+  const { lobby, state } = room;
+  const isHost = lobby.host === room.player;
+  element("room-label").textContent = lobby.name ?? (lobby.private ? "Private room" : "Room");
+  element("room-code").textContent = lobby.code;
+  element("start").hidden = lobby.started || !isHost;
+  element("ready").hidden = lobby.started || isHost || me(room)?.spectator !== false;
+  element("ready").textContent = me(room)?.ready ? "Not ready" : "Ready";
+  element("add-bot").hidden = element("remove-bot").hidden = !isHost;
+
+  const clock = state.phase === "Round" ? ` · 0:${String(state.seconds).padStart(2, "0")}` : " · over";
+  element("clock").textContent = state.phase === "WarmUp" ? "Warm-up" : `Round ${state.round}${clock}`;
+
+  /** @type {Contestant[]} */
+  const board = [...state.board].sort((a, b) => b.score - a.score);
+  element("board").replaceChildren(...board.map((contestant) => boardLine(room, contestant)));
+  element("banner").textContent = banner(room, board);
+  const watching = lobby.members.filter((member) => member.spectator).map((member) => member.name);
+  element("spectators").textContent = watching.length ? `Watching: ${watching.join(", ")}` : "";
+}
+
+/**
+ * @param {Room} room
+ * @param {Contestant} contestant
+ */
+function boardLine(room, contestant) {
+  const { host, started, members } = room.lobby;
+  const member = members.find(({ id }) => id === contestant.player);
+  const role = member?.id === host ? "host" : member?.ready && !started ? "ready" : "";
+  const mayKick = member !== undefined && room.player === host && member.id !== host;
+  return make(
+    "li",
+    { className: member?.connected === false ? "row away" : "row" },
+    make("i", { style: `color: ${COLOURS[contestant.colour]}` }),
+    make("span", { className: "name" }, nameOf(room, contestant)),
+    make("span", { className: "hint" }, `${role} ${"★".repeat(contestant.wins)}`),
+    mayKick && make("button", { title: "Kick", onclick: () => ask(room.kick(member.id)) }, "×"),
+    make("b", {}, String(contestant.score)),
+  );
+}
+
+/**
+ * @param {Room} room
+ * @param {Contestant[]} board best first
+ */
+function banner(room, board) {
+  if (room.status === "reconnecting") return "Reconnecting…";
+  if (room.state.phase !== "Break" || !board[0]?.score) return "";
+  const winners = board.filter(({ score }) => score === board[0].score).map((line) => nameOf(room, line));
+  return `Round ${room.state.round} goes to ${winners.join(" and ")}`;
+}

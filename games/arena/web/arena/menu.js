@@ -1,0 +1,72 @@
+// The ways into a room.
+
+import { join, listRooms } from "/tickwire/tickwire.js";
+
+import { element, field, make, onSubmit } from "./dom.js";
+
+/** @import { JoinOptions, Listing, Room } from "/tickwire/tickwire.js" */
+
+/**
+ * Shows the menu until the player is in a room.
+ * @param {string} rules
+ * @param {string} problem why the last room ended
+ * @returns {Promise<Room>}
+ */
+export async function chooseRoom(rules, problem) {
+  const menu = element("menu");
+  menu.hidden = false;
+  element("menu-problem").textContent = problem;
+  field("name").value = localStorage.getItem("name") ?? "";
+
+  let timer = 0;
+  /** @type {Room} */
+  const room = await new Promise((resolve) => {
+    /** @param {JoinOptions} options */
+    async function enter(options) {
+      const name = field("name").value;
+      localStorage.setItem("name", name);
+      menu.inert = true;
+      await join("arena", { ...options, name, rules }).then(resolve, (error) => {
+        element("menu-problem").textContent = error.message;
+      });
+      menu.inert = false;
+    }
+
+    onSubmit("play", () => enter({}));
+    onSubmit("by-code", () => enter({ code: field("code").value }));
+    onSubmit("by-name", () => {
+      const name = field("room-name").value.trim();
+      enter({ ...(name ? { room: name } : { create: true }), private: field("private").checked });
+    });
+
+    let shown = "";
+    async function refresh() {
+      const rooms = await listRooms("arena").catch(() => []);
+      // Rebuilding an unchanged list would swallow a click that is under way.
+      if (shown === JSON.stringify(rooms)) return;
+      shown = JSON.stringify(rooms);
+      element("rooms").replaceChildren(...rooms.map((listing) => roomLine(listing, enter)));
+    }
+    refresh();
+    timer = setInterval(refresh, 2000);
+  });
+
+  clearInterval(timer);
+  menu.hidden = true;
+  return room;
+}
+
+/**
+ * @param {Listing} listing
+ * @param {(options: JoinOptions) => void} enter
+ */
+function roomLine({ code, name, players, maxPlayers, joinable }, enter) {
+  return make(
+    "li",
+    { className: "row" },
+    make("span", { className: "name" }, name ?? code),
+    make("span", { className: "hint" }, `${players}/${maxPlayers}`),
+    joinable && make("button", { onclick: () => enter({ code }) }, "Join"),
+    make("button", { onclick: () => enter({ code, spectate: true }) }, "Watch"),
+  );
+}

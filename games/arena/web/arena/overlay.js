@@ -1,0 +1,34 @@
+// The network panel: figures, sliders that make the network worse, and switches for the netcode.
+
+import { element, field } from "./dom.js";
+
+/**
+ * @param {import("/tickwire/tickwire.js").Room} room
+ * @returns {() => void} refreshes the figures
+ */
+export function connectOverlay(room) {
+  /**
+   * @param {string} id
+   * @param {string} unit
+   */
+  function slider(id, unit) {
+    const { valueAsNumber, nextElementSibling } = field(id);
+    if (nextElementSibling) nextElementSibling.textContent = `${valueAsNumber} ${unit}`;
+    return valueAsNumber;
+  }
+
+  function apply() {
+    room.simulate({ roundTrip: slider("delay", "ms"), jitter: slider("jitter", "ms"), loss: slider("loss", "%") / 100 });
+    room.setPrediction(field("prediction").checked);
+    room.setInterpolation(field("interpolation").checked);
+  }
+  element("network").oninput = apply;
+  apply();
+
+  return () => {
+    const { roundTrip, correctionsPerSecond, bytesPerSecond } = room.stats;
+    element("round-trip").textContent = `${roundTrip.toFixed(0)} ms`;
+    element("corrections").textContent = `${correctionsPerSecond.toFixed(0)} /s`;
+    element("bytes").textContent = `${bytesPerSecond.toFixed(0)} B/s`;
+  };
+}

@@ -1,0 +1,18 @@
+//! The sample games as one set. Built for wasm32, this crate is `samples.wasm`: the web client with
+//! all their rules.
+
+use tickwire::{Blueprint, SchemaError};
+use tickwire_arena::Arena;
+
+tickwire_client::export!(Arena);
+
+/// Every sample game.
+pub fn blueprints() -> Result<Vec<Blueprint>, SchemaError> {
+    Ok(vec![Blueprint::of::<Arena>()?])
+}
+
+/// Their pages, and the module that those load.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn files() -> Vec<(&'static str, &'static [u8])> {
+    [tickwire_arena::PAGE, &[("samples.wasm", include_bytes!("../samples.wasm"))]].concat()
+}

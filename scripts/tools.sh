@@ -1,0 +1,68 @@
+# Finds or installs what the tests need. Sourced from the repository's root.
+# A copy on the PATH is used if there is one. Anything else goes into .cache, but for Chromium.
+
+cache="$PWD/.cache"
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+has() {
+  command -v "$1" >/dev/null
+}
+
+# conda_install FOLDER PACKAGE [FLAG...]
+conda_install() {
+  local folder=$1
+  shift
+  has micromamba && micromamba create --yes --quiet --prefix "$cache/$folder" --channel conda-forge "$@" >&2
+}
+
+need_node() {
+  PATH="$PATH:$cache/node/bin"
+  has node || conda_install node nodejs=22 || fail "install Node.js 20 or later"
+  cmp -s package-lock.json node_modules/.installed-lock.json && return
+  npm ci --no-audit --no-fund
+  cp package-lock.json node_modules/.installed-lock.json
+}
+
+need_chromium() {
+  local name
+  for name in "${CHROMIUM:-chromium}" chromium-browser google-chrome; do
+    if has "$name"; then
+      CHROMIUM=$(command -v "$name")
+      export CHROMIUM
+      return
+    fi
+  done
+  has apt-get || fail "install Chromium, or name its program in CHROMIUM"
+  local as_root=()
+  [[ $EUID == 0 ]] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null
+  CHROMIUM=$(command -v chromium)
+  export CHROMIUM
+}
+
+# Modules are built with the standard library's source, so that they use only the first wasm features.
+need_rust_source() {
+  local sysroot version private
+  sysroot=$(rustc --print sysroot)
+  [[ -d $sysroot/lib/rustlib/src/rust/library ]] && return
+  version=$(rustc --version | cut -d ' ' -f 2)
+  private="$cache/rust-$version"
+  if [[ ! -d $private ]]; then
+    rustup component add rust-src 2>/dev/null && return
+    conda_install "rust-src-$version" "rust-src=$version" --no-deps || fail "run: rustup component add rust-src"
+    # rustc takes the folder above its own library for the sysroot, so those two are real copies.
+    rm -rf "$private.partial"
+    mkdir -p "$private.partial/bin" "$private.partial/lib/rustlib"
+    cp "$sysroot/bin/rustc" "$private.partial/bin"
+    ln -s "$sysroot"/lib/lib* "$private.partial/lib"
+    cp --remove-destination "$sysroot"/lib/librustc_driver* "$private.partial/lib"
+    ln -s "$sysroot"/lib/rustlib/*-*-*/ "$cache/rust-src-$version/lib/rustlib/src" "$private.partial/lib/rustlib"
+    mv "$private.partial" "$private"
+  fi
+  export RUSTC="$private/bin/rustc"
+}
