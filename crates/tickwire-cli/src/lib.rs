@@ -23,4 +23,4 @@ mod serve;
 pub use command::run;
 pub use tickwire_client::export;
 #[cfg(not(target_arch = "wasm32"))]
-pub use tickwire_server::{Applicant, Server};
+pub use tickwire_server::{Applicant, Running, ServeError, Server};

@@ -1,9 +1,9 @@
-//! The C ABI, which `docs/protocol.md` specifies. Not part of the public Rust API.
+//! The C ABI, which `docs/abi.md` specifies. Not part of the public Rust API.
 //!
 //! No pointer ever comes in. The caller writes into one buffer that this module owns and reads from
 //! another, so nothing here is `unsafe` but the exported names.
 
-#![allow(missing_docs, reason = "the protocol page documents each export")]
+#![allow(missing_docs, reason = "that page documents each export")]
 
 mod calls;
 mod json;

@@ -182,9 +182,7 @@ impl<L: Link> Host<L> {
     pub fn abandon(&mut self, reason: &Reason) {
         self.sim.stage.facts.closed = true;
         for session in std::mem::take(&mut self.sessions) {
-            if let Some(connection) = session.connection {
-                self.refuse(connection.link, reason.clone());
-            }
+            self.send_away(session, reason.clone());
         }
     }
 
@@ -252,13 +250,12 @@ impl<L: Link> Host<L> {
     }
 
     fn free_seats(&mut self) {
-        while let Some(index) = self.sessions.iter().position(|s| s.dismissal.is_some()) {
-            let Session { member, connection, dismissal, .. } = self.sessions.remove(index);
-            self.log.push(Entry::Leave(member.id));
-            append(&mut self.news, &Down::MemberLeft(member.id));
-            if let Some((connection, reason)) = connection.zip(dismissal) {
-                self.refuse(connection.link, reason);
-            }
+        let dismissed = |(index, s): (usize, &mut Session<L>)| Some((index, s.dismissal.take()?));
+        while let Some((index, reason)) = self.sessions.iter_mut().enumerate().find_map(dismissed) {
+            let session = self.sessions.remove(index);
+            self.log.push(Entry::Leave(session.member.id));
+            append(&mut self.news, &Down::MemberLeft(session.member.id));
+            self.send_away(session, reason);
         }
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::replicator::Feed;
+use super::session::Session;
 use super::{Host, Link};
 use crate::limits::CONGESTION_LIMIT;
 use crate::protocol::{Down, Frame, Lobby, Low16, Welcome, append, encoded};
@@ -45,19 +46,13 @@ impl<L: Link> Host<L> {
     }
 
     pub(super) fn send(&mut self) {
-        let period = self.blueprint.schema().ticks_per_frame();
-        // Those about to be sent away are owed this tick's events, such as the final score.
-        let parting = self.is_closed() || self.sessions.iter().any(|s| s.dismissal.is_some());
-        let on_beat = self.sim.tick().0.is_multiple_of(period);
-        if !on_beat && !parting {
+        if !self.sim.tick().0.is_multiple_of(self.blueprint.schema().ticks_per_frame()) {
             return;
         }
-        if on_beat {
-            self.replicator.encode(&self.blueprint, &self.sim.stage.entities);
-        }
+        self.replicator.encode(&self.blueprint, &self.sim.stage.entities);
         for index in 0..self.sessions.len() {
             if self.can_take_packet(index) {
-                self.send_packet(index, on_beat);
+                self.send_packet(index);
             }
         }
         self.news.clear();
@@ -84,7 +79,7 @@ impl<L: Link> Host<L> {
         false
     }
 
-    fn send_packet(&mut self, index: usize, with_frame: bool) {
+    fn send_packet(&mut self, index: usize) {
         let knows_lobby = self.sessions[index].connection.as_ref().is_some_and(|c| c.knows_lobby);
         let lobby = (!knows_lobby).then(|| self.lobby());
         let (session, packet, tick) =
@@ -111,19 +106,27 @@ impl<L: Link> Host<L> {
         if let Some(stamp) = connection.ping.take() {
             append(packet, &Down::Pong(stamp));
         }
-        if with_frame {
-            let (feed, player) = (&mut connection.feed, session.member.id);
-            let entities = self.replicator.frame_for(feed, player, &self.sim, packet);
-            let (next_input, buffered) =
-                (Low16::of(session.inputs.next_applied), session.inputs.buffered());
-            append(
-                packet,
-                &Down::Frame(Frame { tick: tick.0 as u8, next_input, buffered, entities }),
-            );
+        let (feed, inputs) = (&mut connection.feed, &session.inputs);
+        let frame = Frame {
+            entities: self.replicator.frame_for(feed, session.member.id, &self.sim, packet),
+            tick: tick.0 as u8,
+            next_input: Low16::of(inputs.next_applied),
+            buffered: inputs.buffered(),
+        };
+        append(packet, &Down::Frame(frame));
+        connection.link.send(packet);
+    }
+
+    /// Ends a seat. Its client is owed the events up to now, such as the final score.
+    pub(super) fn send_away(&mut self, mut session: Session<L>, reason: Reason) {
+        let Some(mut connection) = session.connection else { return };
+        self.packet.clear();
+        if connection.welcomed && reason.code() != Code::TooSlow {
+            session.outbox.write_unsent(&mut self.packet);
         }
-        if !packet.is_empty() {
-            connection.link.send(packet);
-        }
+        append(&mut self.packet, &Down::Goodbye(reason));
+        connection.link.send(&self.packet);
+        self.ended_links.push(connection.link);
     }
 
     fn lobby(&self) -> Lobby {

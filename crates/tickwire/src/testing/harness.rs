@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::Conditions;
 use super::wire::{HostEnd, Wire};
-use crate::client::{Action, Client, Join, Notice, Status};
+use crate::client::{Action, Client, Join, Notice, Status, Ticket};
 use crate::host::{Arrival, Host, Label, Link};
 use crate::protocol::{Hello, Intent, clean_name, goodbye};
 use crate::{Blueprint, Game, PlayerId, Reason, Rng, Room, Simulation, TickLog};
@@ -22,7 +22,7 @@ pub struct Peer(usize);
 /// Clients draw 60 frames a second. Methods that take a duration take it in seconds.
 pub struct Harness {
     blueprint: Blueprint,
-    host: Host<HostEnd>,
+    pub(crate) host: Host<HostEnd>,
     /// Links whose hello has yet to arrive.
     greeting: Vec<HostEnd>,
     machines: Vec<Machine>,
@@ -92,8 +92,17 @@ impl Harness {
 
     /// Adds a client that has yet to join, with rules to predict by or without.
     pub fn connect(&mut self, join: Join, rules: Option<&Blueprint>) -> Peer {
+        self.add(Client::new(join, rules.into_iter().cloned().collect()))
+    }
+
+    /// Adds a predicting client that has yet to take over a seat, as after a reload.
+    pub fn resume(&mut self, ticket: Ticket) -> Peer {
+        self.add(Client::resume(ticket, vec![self.blueprint.clone()]))
+    }
+
+    fn add(&mut self, client: Client) -> Peer {
         self.machines.push(Machine {
-            client: Client::new(join, rules.into_iter().cloned().collect()),
+            client,
             wire: None,
             notices: Vec::new(),
             time: Duration::ZERO,

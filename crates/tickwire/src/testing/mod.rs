@@ -1,5 +1,7 @@
 //! Tests for a game: a room and its clients on virtual time, and a check of determinism.
 
+#[cfg(test)]
+pub(crate) mod arbitrary;
 mod determinism;
 mod harness;
 mod random;

@@ -74,9 +74,9 @@ impl Wire {
 }
 
 /// The host's end.
-pub(super) struct HostEnd {
-    pub wire: Rc<RefCell<Wire>>,
-    pub packet: Vec<u8>,
+pub(crate) struct HostEnd {
+    pub(super) wire: Rc<RefCell<Wire>>,
+    pub(super) packet: Vec<u8>,
 }
 
 impl Link for HostEnd {

@@ -1,0 +1,152 @@
+//! Clients that break the protocol or fall behind. The packets here are written by hand from
+//! `docs/protocol.md`.
+
+use tickwire::client::{Join, Status};
+use tickwire::testing::{Harness, Peer};
+use tickwire::{Blueprint, Code, Entity, Game, Rng, Setup, Vec2};
+
+use crate::field::{Crate, Field, News, Runner};
+use crate::support::{Shortcuts, harness, two_runners};
+
+const PING: &[u8] = &[3, 0];
+
+/// Runs for whole seconds, and checks that the bystander gets every frame on time.
+fn run_beside(
+    net: &mut Harness,
+    bystander: Peer,
+    seconds: u32,
+    mut each: impl FnMut(&mut Harness),
+) {
+    for _ in 0..30 * seconds {
+        let frames = net.client(bystander).stats().frames;
+        each(net);
+        net.run(1.0 / 30.0);
+        assert_eq!(net.client(bystander).stats().frames, frames + 1);
+    }
+}
+
+fn fate_of_sending(packets: impl IntoIterator<Item = Vec<u8>>) -> Option<Code> {
+    let (mut net, ann, bob) = two_runners();
+    packets.into_iter().for_each(|packet| net.inject(bob, &packet));
+    run_beside(&mut net, ann, 1, |_| {});
+    assert!(net.room().iter::<Runner>().all(|(_, runner)| runner.position == Vec2::ZERO));
+    net.closure(bob)
+}
+
+#[test]
+fn a_bad_packet_costs_its_sender_the_seat_with_a_reason() {
+    let input = |x: &[u8]| [&[0, 200, 0, x.len() as u8 + 1], x, &[0, 0]].concat();
+    assert_eq!(fate_of_sending([input(&[0])]), None);
+    assert_eq!(fate_of_sending([input(&[0x82, 0x01])]), Some(Code::OutOfRange));
+    assert_eq!(fate_of_sending([input(&[0, 0])]), Some(Code::Malformed));
+    assert_eq!(fate_of_sending([vec![99]]), Some(Code::Malformed));
+    assert_eq!(fate_of_sending([vec![2, 50]]), Some(Code::Malformed), "acknowledges the unsent");
+    assert_eq!(fate_of_sending([PING.repeat(70_000)]), Some(Code::TooLarge));
+}
+
+#[test]
+fn floods_of_every_kind_are_cut_off() {
+    let line = b"\x01\x04\x02hi";
+    assert_eq!(fate_of_sending(vec![line.repeat(1000); 200]), Some(Code::Flooding));
+    assert_eq!(fate_of_sending(vec![PING.repeat(1000); 10]), Some(Code::Flooding));
+    assert_eq!(fate_of_sending(vec![vec![]; 10_000]), Some(Code::Flooding));
+}
+
+#[test]
+fn random_packets_harm_nobody_else() {
+    let (mut net, ann, _) = two_runners();
+    let (mut rng, mut mallory) = (Rng::new(3), net.connect(Join::new("field"), None));
+    let mut dismissed = 0;
+    run_beside(&mut net, ann, 120, |net| match net.client(mallory).status() {
+        Status::Closed(_) => {
+            mallory = net.connect(Join::new("field"), None);
+            dismissed += 1;
+        }
+        Status::Joined => {
+            let byte = |rng: &mut Rng| if rng.chance(0.8) { rng.below(5) } else { rng.below(256) };
+            let packet: Vec<u8> = (0..rng.below(12)).map(|_| byte(&mut rng) as u8).collect();
+            net.inject(mallory, &packet);
+        }
+        _ => {}
+    });
+    assert!(dismissed > 100, "{dismissed}");
+}
+
+/// Changes about 20 kB of state.
+fn churn(net: &mut Harness) {
+    net.in_field(|room| {
+        let mut rng = room.rng().fork();
+        room.iter_mut::<Crate>().for_each(|(_, item)| item.weight = rng.below(u32::MAX));
+    });
+}
+
+fn busy_field() -> (Harness, Peer, Peer) {
+    let (mut net, ann, bob) = two_runners();
+    net.in_field(|room| (0..4000).for_each(|_| _ = room.spawn(Crate::default())));
+    net.run(1.0);
+    (net, ann, bob)
+}
+
+#[test]
+fn a_client_that_stops_reading_for_a_while_is_skipped_and_then_catches_up() {
+    let (mut net, ann, bob) = busy_field();
+    let before = [ann, bob].map(|peer| net.client(peer).stats().bytes);
+    net.freeze(bob, 5.0);
+    net.in_field(|room| room.broadcast(News::Number(1)));
+    run_beside(&mut net, ann, 5, |net| {
+        net.inject(bob, PING);
+        churn(net);
+    });
+    net.run(2.0);
+    assert!(net.client(ann).stats().bytes - before[0] > 2_000_000);
+    assert!(net.client(bob).stats().bytes - before[1] < 400_000, "little was queued");
+    let crates: Vec<_> = net.client(bob).iter::<Crate>().collect();
+    assert!(crates.iter().map(|(id, item)| (*id, item)).eq(net.room().iter()));
+    assert_eq!(net.events::<News>(bob), [News::Number(1)]);
+}
+
+#[test]
+fn a_client_that_only_sends_heartbeats_is_dropped_with_a_reason() {
+    let (mut net, ann, bob) = busy_field();
+    net.freeze(bob, 12.0);
+    run_beside(&mut net, ann, 13, |net| {
+        net.inject(bob, PING);
+        churn(net);
+    });
+    assert_eq!(net.closure(bob), Some(Code::TooSlow));
+}
+
+#[test]
+fn unacknowledged_events_have_a_limit() {
+    let (mut net, ann, bob) = two_runners();
+    let deaf = net.player(bob);
+    net.freeze(bob, 2.0);
+    run_beside(&mut net, ann, 1, |net| {
+        net.in_field(|room| room.send([deaf], News::Speech("a".repeat(50_000))));
+    });
+    assert_eq!(net.hooks().last().unwrap(), "left 2");
+    net.run(2.0);
+    assert_eq!(net.closure(bob), Some(Code::TooSlow));
+}
+
+#[derive(Clone, Default, Entity)]
+struct OlderField;
+
+impl Game for OlderField {
+    const NAME: &str = "field";
+    type Input = ();
+    type Command = ();
+    type Event = ();
+    type Timer = ();
+
+    fn setup(_: &mut Setup<Self>) {}
+}
+
+#[test]
+fn a_client_with_other_rules_is_told_so() {
+    let mut net = harness::<Field>();
+    let stale = net.connect(Join::new("field"), Some(&Blueprint::of::<OlderField>().unwrap()));
+    net.run(1.0);
+    assert_eq!(net.closure(stale), Some(Code::SchemaMismatch));
+    assert_eq!(net.hooks(), ["opened"]);
+}

@@ -1,0 +1,68 @@
+//! Mistakes in a game's declaration are named before any room opens.
+
+use tickwire::dynamic::{Dynamic, Field, Kind, Rules, Scale, Type};
+use tickwire::{Blueprint, Entity, Game, Net, Setup};
+
+struct NoRules;
+
+impl Rules for NoRules {}
+
+fn problem(declare: impl FnOnce(&mut Setup<Dynamic>) -> &mut Setup<Dynamic>) -> String {
+    Blueprint::dynamic("game", |setup| _ = declare(setup), || NoRules).unwrap_err().to_string()
+}
+
+fn problem_with(field: Field) -> String {
+    problem(|setup| setup.kind(Kind::new("Orc", [field])))
+}
+
+#[test]
+fn settings_are_checked() {
+    assert_eq!(problem(|s| s.tick_rate(0)), "game: tick_rate must be from 1 to 240, not 0");
+    assert_eq!(problem(|s| s.send_rate(20)), "game: send_rate 20 must divide tick_rate 30");
+    assert_eq!(problem(|s| s.host_starts(9)), "game: min_players is over max_players");
+    assert_eq!(problem(|s| s.command(Type::Bool)), "Command: must be an enum, or () for none");
+}
+
+#[test]
+fn fields_are_checked() {
+    let too_fine = Type::Float(Some(Scale::new(0.0, 1e6, 0.001)));
+    let cases = [
+        (Field::new("owner", Type::Player), "Orc.owner: clients give every entity `id`"),
+        (Field::new("__proto__", Type::Bool), "Orc: the name \"__proto__\" must be"),
+        (Field::new("hp", Type::Int(0, 9)).smooth(), "Orc.hp: only a float, vector, angle or"),
+        (Field::new("hp", Type::Int(9, 0)), "Orc.hp: the range is empty"),
+        (Field::new("x", too_fine), "Orc.x: the range reaches over 8388608 steps from 0"),
+        (Field::new("to", Type::Angle(360)), "Orc.to: an angle's steps must be a power of two"),
+        (Field::new("say", Type::Text(70_000)), "Orc.say: a length can be 65535 at most"),
+    ];
+    for (field, expected) in cases {
+        let problem = problem_with(field);
+        assert!(problem.starts_with(expected), "{problem}");
+    }
+}
+
+#[derive(Clone, Net)]
+struct Branch {
+    twigs: Vec<Branch>,
+}
+
+#[derive(Clone, Default, Entity)]
+struct Forest {
+    trees: Vec<Branch>,
+}
+
+impl Game for Forest {
+    const NAME: &str = "forest";
+    type Input = ();
+    type Command = ();
+    type Event = ();
+    type Timer = ();
+
+    fn setup(_: &mut Setup<Self>) {}
+}
+
+#[test]
+fn a_type_that_contains_itself_is_named() {
+    let problem = Blueprint::of::<Forest>().unwrap_err().to_string();
+    assert!(problem.starts_with("Forest.trees.twigs.") && problem.ends_with("nested over 8 deep"));
+}

@@ -1,0 +1,41 @@
+// Real servers and real pages, which end with their test.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { after } from "node:test";
+
+import { chromium } from "playwright-core";
+
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
+});
+after(() => browser.close());
+
+export async function serve(t, program, { flags = [], cwd } = {}) {
+  const options = { cwd, stdio: ["ignore", "pipe", "ignore"] };
+  const server = spawn(resolve("target/debug", program), ["serve", "--port", "0", ...flags], options);
+  t.after(() => server.kill());
+  const [line] = await once(createInterface(server.stdout), "line");
+  const url = line.split(" ").at(-1);
+  return { url, port: Number(new URL(url).port), stop: () => server.kill() };
+}
+
+/** A page in a profile of its own. `page.problems` gathers its errors. */
+export async function open(t, url, options = {}) {
+  const context = await browser.newContext({ viewport: { width: 900, height: 600 }, ...options });
+  t.after(() => context.close());
+  const page = await context.newPage();
+  page.problems = [];
+  page.on("pageerror", (error) => page.problems.push(error.message));
+  page.on("console", (line) => ["error", "warning"].includes(line.type()) && page.problems.push(line.text()));
+  await page.goto(url);
+  return page;
+}
+
+export function assertNoProblems(...pages) {
+  assert.deepEqual(pages.flatMap((page) => page.problems), []);
+}

@@ -1,0 +1,38 @@
+// The npm package, as a TypeScript project gets it.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { after, test } from "node:test";
+
+const project = mkdtempSync(join(tmpdir(), "tickwire-"));
+after(() => rmSync(project, { recursive: true }));
+
+const run = (command, args, cwd = project) => execFileSync(command, args, { cwd, encoding: "utf8" }).trim();
+const archive = run("npm", ["pack", "--silent", "--pack-destination", project], "clients/web");
+writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+run("npm", ["install", "--offline", "--no-audit", "--no-fund", `./${archive}`]);
+
+function typeErrors(source) {
+  writeFileSync(join(project, "game.ts"), `import { join, TickwireError, type Room } from "tickwire";\n${source}`);
+  const flags = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "game.ts"];
+  return spawnSync(resolve("node_modules/.bin/tsc"), flags, { cwd: project, encoding: "utf8" }).stdout;
+}
+
+test("it can be imported, and carries its module", () => {
+  const script = 'console.log(Object.keys(await import("tickwire")).join())';
+  assert.equal(run("node", ["--input-type=module", "--eval", script]), "TickwireError,join,listRooms,resume");
+  assert.ok(existsSync(join(project, "node_modules/tickwire/src/client.wasm")));
+});
+
+test("its types pass a right program, and catch a wrong one", () => {
+  const right = `
+    const room: Room = await join("arena", { name: "Ann", code: new URLSearchParams("").get("code") });
+    room.on("chat", ({ text }) => text.trim());
+    room.on("close", (reason: TickwireError) => reason.code.trim());`;
+  assert.equal(typeErrors(right), "");
+  assert.match(typeErrors(`${right} room.on("chatter", () => {});`), /"chatter"/);
+  assert.match(typeErrors(`${right} room.lobby.members[0].ready.trim();`), /'trim' does not exist/);
+});
