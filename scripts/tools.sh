@@ -23,7 +23,7 @@ need_node() {
   PATH="$PATH:$cache/node/bin"
   has node || conda_install node nodejs=22 || fail "install Node.js 20 or later"
   cmp -s package-lock.json node_modules/.installed-lock.json && return
-  npm ci --no-audit --no-fund
+  npm ci --no-audit --no-fund --loglevel=error
   cp package-lock.json node_modules/.installed-lock.json
 }
 

@@ -24,13 +24,13 @@ export { TickwireError };
 /**
  * With none of these, the player gets a seat in the fullest public room that has one, or a new room.
  * @typedef {object} JoinOptions
- * @property {string} [name] The player's name, of up to 32 characters.
- * @property {string} [room] Joins the room with this name, opening it if there is none.
- * @property {string} [code] Joins the room with this code.
+ * @property {string | null} [name] The player's name, of up to 32 characters.
+ * @property {string | null} [room] Joins the room with this name, opening it if there is none.
+ * @property {string | null} [code] Joins the room with this code.
  * @property {boolean} [create] Always opens a new room.
  * @property {boolean} [private] Keeps a room that this opens out of lists and quick joins.
  * @property {boolean} [spectate] Watches without playing.
- * @property {string} [token] For the server's admission hook.
+ * @property {string | null} [token] For the server's admission hook.
  */
 
 /**
