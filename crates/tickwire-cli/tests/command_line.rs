@@ -34,8 +34,13 @@ fn serve_prints_its_address_and_stops_cleanly_on_a_signal() {
     use nix::sys::signal::{Signal, kill};
 
     for signal in [Signal::SIGINT, Signal::SIGTERM] {
-        let mut server =
-            Serving(tickwire("serve --port 0").stdout(Stdio::piped()).spawn().unwrap());
+        let mut server = Serving(
+            tickwire("serve --port 0")
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
+        );
         let line = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let port = line.strip_prefix("Tickwire is listening on http://localhost:").unwrap();
         let mut client =

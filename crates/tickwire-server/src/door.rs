@@ -131,7 +131,7 @@ async fn next_packet(stream: &mut Stream) -> Result<Vec<u8>, Reason> {
     }
 }
 
-/// Reads on after the goodbye, for the reason that [`socket::Closing`] gives.
+/// Reads on after the goodbye, for the reason that [`closer`](crate::closer) gives.
 async fn refuse(mut stream: Stream, reason: Reason) -> Result<u64, tungstenite::Error> {
     stream.send(goodbye(reason).into()).await?;
     stream.close(None).await?;

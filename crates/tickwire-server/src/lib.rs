@@ -11,6 +11,7 @@
 //! `tickwire_cli::run` takes a [`Server`] too, and adds the command line.
 
 mod admission;
+mod closer;
 mod config;
 mod directory;
 mod door;

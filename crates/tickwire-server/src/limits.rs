@@ -13,6 +13,7 @@ pub const HELLO_TIMEOUT: Duration = Duration::from_secs(5);
 pub const ADMISSION_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long a closing socket may take to deliver its last packet.
 pub const LINGER: Duration = Duration::from_secs(2);
+pub const MAX_CLOSING_SOCKETS: usize = 4096;
 /// What one socket can have read from it in one tick.
 pub const READ_BYTES_PER_TICK: usize = 256 * 1024;
 /// A larger buffer would only hold older frames for a client that has fallen behind.

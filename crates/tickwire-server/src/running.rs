@@ -21,7 +21,8 @@ use crate::worker::{Order, Worker};
 pub struct Running {
     address: SocketAddr,
     runtime: Option<Runtime>,
-    workers: Vec<(mpsc::Sender<Order>, JoinHandle<()>)>,
+    workers: Vec<mpsc::Sender<Order>>,
+    threads: Vec<JoinHandle<()>>,
 }
 
 impl Running {
@@ -30,7 +31,7 @@ impl Running {
         let found =
             address.to_socket_addrs().map_err(ServeError::Listen)?.min_by_key(SocketAddr::is_ipv6);
         let address = found.ok_or(ServeError::Listen(ErrorKind::AddrNotAvailable.into()))?;
-        let mut running = Self { address, runtime: None, workers: Vec::new() };
+        let mut running = Self { address, runtime: None, workers: Vec::new(), threads: Vec::new() };
         running.spawn(config).map_err(|error| match error.kind() {
             ErrorKind::AddrInUse => ServeError::PortBusy(address),
             _ => ServeError::Listen(error),
@@ -48,12 +49,17 @@ impl Running {
 
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let directory = Directory::new(cores, config.max_rooms);
+        let named = |name: &str| thread::Builder::new().name(name.into());
+        let (closer, ended) = mpsc::channel();
+        self.threads.push(named("tickwire-closer").spawn(move || crate::closer::run(&ended))?);
         for _ in 0..cores {
             let ((sender, orders), directory) = (mpsc::channel(), directory.clone());
-            let builder = thread::Builder::new().name("tickwire-rooms".into());
-            self.workers.push((sender, builder.spawn(move || Worker::run(directory, &orders))?));
+            let closer = closer.clone();
+            let work = move || Worker::run(directory, &orders, closer);
+            self.threads.push(named("tickwire-rooms").spawn(work)?);
+            self.workers.push(sender);
         }
-        let workers = self.workers.iter().map(|(sender, _)| sender.clone()).collect();
+        let workers = self.workers.clone();
         runtime.spawn(crate::http::serve(listener, Arc::new(Door { config, directory, workers })));
         Ok(())
     }
@@ -113,7 +119,7 @@ impl Drop for Running {
     fn drop(&mut self) {
         self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
         // A worker that cannot be told or joined has already ended.
-        self.workers.iter().for_each(|(orders, _)| drop(orders.send(Order::Stop)));
-        self.workers.drain(..).for_each(|(_, thread)| drop(thread.join()));
+        self.workers.iter().for_each(|orders| drop(orders.send(Order::Stop)));
+        self.threads.drain(..).for_each(|thread| drop(thread.join()));
     }
 }

@@ -3,7 +3,6 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
-use std::time::Instant;
 
 use tickwire::Code;
 use tickwire::engine::{Link, MAX_CLIENT_PACKET_BYTES};
@@ -11,7 +10,7 @@ use tungstenite::error::ProtocolError;
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Bytes, Error, Message, WebSocket};
 
-use crate::limits::{LINGER, READ_BYTES_PER_TICK, SEND_BUFFER_BYTES};
+use crate::limits::{READ_BYTES_PER_TICK, SEND_BUFFER_BYTES};
 
 pub(crate) fn config(max_packet_bytes: usize) -> WebSocketConfig {
     // The library clears this much before every read, and a tick's inputs are a few dozen bytes.
@@ -39,22 +38,38 @@ pub(crate) struct Socket {
 struct Rationed {
     tcp: TcpStream,
     ration: usize,
+    /// Bytes read that no packet accounts for yet. The host's limits see only whole packets, so
+    /// this is what stops an endless run of empty fragments.
+    unexplained: usize,
 }
 
 impl Socket {
     /// Takes over a non-blocking stream that is between two WebSocket frames.
     pub fn new(tcp: TcpStream) -> io::Result<Self> {
         socket2::SockRef::from(&tcp).set_send_buffer_size(SEND_BUFFER_BYTES)?;
-        let stream = Rationed { tcp, ration: READ_BYTES_PER_TICK };
+        let stream = Rationed { tcp, ration: READ_BYTES_PER_TICK, unexplained: 0 };
         let stream =
             WebSocket::from_raw_socket(stream, Role::Server, Some(config(MAX_CLIENT_PACKET_BYTES)));
         Ok(Self { stream, packet: Bytes::new(), has_backlog: false })
     }
 
-    pub fn close(mut self) -> Closing {
-        // A failure to write shows again when the socket is next polled.
+    pub fn close(&mut self) {
+        // A failure to write shows again when the socket is drained.
         let _ = self.stream.close(None);
-        Closing { socket: self, deadline: Instant::now() + LINGER }
+    }
+
+    /// After `close`, sends what is left and discards what comes. Returns whether it is still open.
+    pub fn drain(&mut self) -> bool {
+        let is_sent = !would_block(&self.stream.flush());
+        let tcp = &self.stream.get_ref().tcp;
+        if is_sent {
+            let _ = tcp.shutdown(Shutdown::Write);
+        }
+        let share = READ_BYTES_PER_TICK as u64;
+        match io::copy(&mut tcp.take(share), &mut io::sink()) {
+            Ok(discarded) => discarded == share,
+            Err(error) => error.kind() == ErrorKind::WouldBlock,
+        }
     }
 }
 
@@ -66,14 +81,24 @@ impl Link for Socket {
     fn receive(&mut self) -> Result<Option<&[u8]>, Code> {
         // Letting go of the last packet lets the library use its buffer again.
         self.packet = Bytes::new();
-        match self.stream.read() {
+        let result = self.stream.read();
+        let source = self.stream.get_mut();
+        if let Ok(message) = &result {
+            // A proxy may cut a packet into fragments, each with its header.
+            let explained = message.len() + message.len() / 16 + 64;
+            source.unexplained = source.unexplained.saturating_sub(explained);
+        }
+        match result {
+            _ if source.unexplained > READ_BYTES_PER_TICK + MAX_CLIENT_PACKET_BYTES => {
+                return Err(Code::Flooding);
+            }
             Ok(Message::Binary(packet)) => self.packet = packet,
             // As empty packets they count against the sender's rate.
             Ok(Message::Ping(_) | Message::Pong(_)) => {}
             Ok(Message::Close(_)) => return Err(Code::LinkLost),
             Ok(_) => return Err(Code::Malformed),
             Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => {
-                self.stream.get_mut().ration = READ_BYTES_PER_TICK;
+                source.ration = READ_BYTES_PER_TICK;
                 return Ok(None);
             }
             Err(error) => return Err(cause(&error)),
@@ -98,6 +123,7 @@ impl Read for Rationed {
             return Err(ErrorKind::WouldBlock.into());
         }
         let length = self.tcp.read(buffer)?;
+        self.unexplained += length;
         self.ration = if length < buffer.len() { 0 } else { self.ration.saturating_sub(length) };
         Ok(length)
     }
@@ -110,29 +136,5 @@ impl Write for Rationed {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
-    }
-}
-
-/// A socket on its way out. Closing it with unread bytes would reset the connection, and the client
-/// could lose the packet that tells it why.
-pub(crate) struct Closing {
-    socket: Socket,
-    deadline: Instant,
-}
-
-impl Closing {
-    /// Returns whether it is still open.
-    pub fn poll(&mut self, now: Instant) -> bool {
-        let is_sent = !would_block(&self.socket.stream.flush());
-        let tcp = &self.socket.stream.get_ref().tcp;
-        if is_sent {
-            let _ = tcp.shutdown(Shutdown::Write);
-        }
-        let share = READ_BYTES_PER_TICK as u64;
-        let is_open = match io::copy(&mut tcp.take(share), &mut io::sink()) {
-            Ok(discarded) => discarded == share,
-            Err(error) => error.kind() == ErrorKind::WouldBlock,
-        };
-        is_open && now < self.deadline
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use tickwire::client::Ticket;
@@ -12,9 +12,8 @@ use tickwire::{Code, Reason};
 
 use crate::directory::{Directory, Reservation, random};
 use crate::limits::MAX_CATCH_UP_TICKS;
-use crate::socket::{Closing, Socket};
+use crate::socket::Socket;
 
-const CLOSING_POLL: Duration = Duration::from_millis(20);
 const NANOS: u128 = 1_000_000_000;
 
 pub(crate) enum Order {
@@ -28,7 +27,8 @@ pub(crate) struct Worker {
     /// Ticks fall on whole periods from here, so rooms with one rate share their wake-ups.
     epoch: Instant,
     rooms: BTreeMap<u64, Room>,
-    closing: Vec<Closing>,
+    /// It outlives the workers, so sending cannot fail.
+    closer: Sender<Socket>,
 }
 
 struct Room {
@@ -40,9 +40,8 @@ struct Room {
 }
 
 impl Worker {
-    pub fn run(directory: Directory, orders: &Receiver<Order>) {
-        let mut worker =
-            Self { directory, epoch: Instant::now(), rooms: BTreeMap::new(), closing: Vec::new() };
+    pub fn run(directory: Directory, orders: &Receiver<Order>, closer: Sender<Socket>) {
+        let mut worker = Self { directory, epoch: Instant::now(), rooms: BTreeMap::new(), closer };
         loop {
             match orders.recv_timeout(worker.time_to_spare()) {
                 Ok(Order::Join { socket, reservation, name, spectator }) => {
@@ -63,8 +62,7 @@ impl Worker {
 
     fn time_to_spare(&self) -> Duration {
         let next_tick = self.rooms.values().map(Room::due).min().unwrap_or(Duration::MAX);
-        let spare = next_tick.saturating_sub(self.epoch.elapsed());
-        if self.closing.is_empty() { spare } else { spare.min(CLOSING_POLL) }
+        next_tick.saturating_sub(self.epoch.elapsed())
     }
 
     fn join(&mut self, socket: Socket, reservation: Reservation, name: String, spectator: bool) {
@@ -94,7 +92,7 @@ impl Worker {
 
     fn refuse(&mut self, mut socket: Socket, code: Code) {
         socket.send(&goodbye(code.into()));
-        self.closing.push(socket.close());
+        drop(self.closer.send(socket));
     }
 
     fn tick_what_is_due(&mut self) {
@@ -102,23 +100,16 @@ impl Worker {
         self.rooms.retain(|&id, room| {
             if room.due() <= now {
                 room.keep_time(id, now);
-                room.tick(id, &self.directory);
-                self.closing.extend(room.host.ended_links().map(Socket::close));
+                room.tick(id, &self.directory, &self.closer);
             }
             !room.host.is_closed()
         });
-        self.closing.retain_mut(|socket| socket.poll(self.epoch + now));
     }
 
-    fn stop(mut self) {
-        for (id, mut room) in std::mem::take(&mut self.rooms) {
+    fn stop(self) {
+        for (id, mut room) in self.rooms {
             room.host.close(Code::ServerStopping.into());
-            room.tick(id, &self.directory);
-            self.closing.extend(room.host.ended_links().map(Socket::close));
-        }
-        while !self.closing.is_empty() {
-            std::thread::sleep(CLOSING_POLL);
-            self.tick_what_is_due();
+            room.tick(id, &self.directory, &self.closer);
         }
     }
 }
@@ -150,7 +141,7 @@ impl Room {
         self.next_beat += 1;
     }
 
-    fn tick(&mut self, id: u64, directory: &Directory) {
+    fn tick(&mut self, id: u64, directory: &Directory, closer: &Sender<Socket>) {
         // A room that is empty but still listed has someone on their way to it.
         if self.host.is_empty() && directory.worker_of(id).is_none() {
             self.host.close(Code::RoomClosed.into());
@@ -159,6 +150,7 @@ impl Room {
         if panicked {
             self.host.abandon(&Reason::from(Code::GameFailed));
         }
+        self.host.ended_links().for_each(|socket| drop(closer.send(socket)));
         let blueprint = self.host.blueprint().clone();
         let game = blueprint.schema().name();
         self.host.warnings().for_each(|warning| tracing::warn!(game, room = id, "{warning}"));

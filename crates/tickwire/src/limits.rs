@@ -24,6 +24,8 @@ pub const MAX_ENTITIES: usize = 100_000;
 pub const MAX_TIMERS: usize = 100_000;
 /// Entities that enter a client's view in one frame stop once they fill this.
 pub const ENTRY_BYTES_PER_FRAME: usize = 16 * 1024;
+/// What that falls to on a link that keeps backing up.
+pub const MIN_ENTRY_BYTES_PER_FRAME: usize = 256;
 
 // What a client sends.
 /// The first packet on a link.
@@ -71,8 +73,9 @@ pub const MAX_UNAPPLIED_INPUT: Duration = Duration::from_secs(3);
 // What a server sends.
 /// A packet that a native client will read.
 pub const MAX_SERVER_PACKET_BYTES: usize = 16 * 1024 * 1024;
-/// Reliable messages held for one seat.
-pub const MAX_OUTBOX_BYTES: usize = 1024 * 1024;
+/// Reliable messages held for one seat: about what another player can send in the 30 seconds for
+/// which a seat is held, should the game pass it all on.
+pub const MAX_OUTBOX_BYTES: usize = 8 * 1024 * 1024;
 /// The replicated state that a client will hold.
 pub const MAX_MIRROR_BYTES: usize = 32 * 1024 * 1024;
 /// Frames, and then events, that a client keeps for a game that is not drawing.

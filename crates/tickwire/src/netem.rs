@@ -15,6 +15,7 @@ pub struct Conditions {
     jitter: Duration,
     loss: f32,
     burst: f32,
+    kilobytes_per_second: Option<u32>,
 }
 
 impl Conditions {
@@ -38,29 +39,43 @@ impl Conditions {
     pub fn burst(self, packets: f32) -> Self {
         Self { burst: packets, ..self }
     }
+
+    /// Limits the bandwidth in each direction.
+    pub fn kilobytes_per_second(self, rate: u32) -> Self {
+        Self { kilobytes_per_second: Some(rate.max(1)), ..self }
+    }
 }
 
 /// One direction of a reliable, ordered stream.
-pub(crate) struct Lane<T> {
-    in_flight: VecDeque<(Duration, T)>,
+///
+/// A packet of `None` is the end of the link, which must not overtake the others.
+pub(crate) struct Lane {
+    in_flight: VecDeque<(Duration, Option<Vec<u8>>)>,
+    /// When the last packet will have left, on a link of limited bandwidth.
+    busy_until: Duration,
     /// Nothing sent from now on arrives before this.
     not_before: Duration,
     losing: bool,
     rng: Rng,
 }
 
-impl<T> Lane<T> {
+impl Lane {
     pub fn new(seed: u64) -> Self {
         Self {
             in_flight: VecDeque::new(),
+            busy_until: Duration::ZERO,
             not_before: Duration::ZERO,
             losing: false,
             rng: Rng::new(seed),
         }
     }
 
-    pub fn push(&mut self, item: T, now: Duration, conditions: &Conditions) {
-        let Conditions { round_trip, jitter, loss, burst } = *conditions;
+    pub fn push(&mut self, packet: Option<Vec<u8>>, mut now: Duration, conditions: &Conditions) {
+        let Conditions { round_trip, jitter, loss, burst, kilobytes_per_second } = *conditions;
+        if let Some((rate, packet)) = kilobytes_per_second.zip(packet.as_ref()) {
+            now = now.max(self.busy_until) + Duration::from_millis(packet.len() as u64) / rate;
+            self.busy_until = now;
+        }
         // Two states, with chances that give the mean length of a run and the overall share.
         let recovery = 1.0 / burst.max(1.0);
         let chance =
@@ -70,20 +85,20 @@ impl<T> Lane<T> {
         self.stall_until(now + round_trip / 2 + resend);
         let wander = jitter.mul_f32(self.rng.between(0.0..1.0));
         self.stall_until(now + round_trip / 2 + wander);
-        self.in_flight.push_back((self.not_before, item));
+        self.in_flight.push_back((self.not_before, packet));
     }
 
     pub fn stall_until(&mut self, time: Duration) {
         self.not_before = self.not_before.max(time);
     }
 
-    /// The next item that has arrived by `now`, with its time of arrival.
-    pub fn pop(&mut self, now: Duration) -> Option<(Duration, T)> {
+    /// The next packet that has arrived by `now`, with its time of arrival.
+    pub fn pop(&mut self, now: Duration) -> Option<(Duration, Option<Vec<u8>>)> {
         self.in_flight.pop_front_if(|(arrival, _)| *arrival <= now)
     }
 
     pub fn clear(&mut self) {
         self.in_flight.clear();
-        self.not_before = Duration::ZERO;
+        (self.busy_until, self.not_before) = Default::default();
     }
 }

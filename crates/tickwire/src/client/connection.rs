@@ -42,9 +42,8 @@ pub(super) struct Connection {
     lost_at: Option<Duration>,
     retry_after: Duration,
     pub conditions: Conditions,
-    up: Lane<Vec<u8>>,
-    /// `None` is the end of the link, which must not overtake its last packets.
-    down: Lane<Option<Vec<u8>>>,
+    up: Lane,
+    down: Lane,
 }
 
 impl Connection {
@@ -135,13 +134,13 @@ impl Connection {
     /// Ends the packet that is being gathered.
     pub fn flush(&mut self, now: Duration) {
         if !self.outgoing.is_empty() {
-            self.up.push(std::mem::take(&mut self.outgoing), now, &self.conditions);
+            self.up.push(Some(std::mem::take(&mut self.outgoing)), now, &self.conditions);
         }
         self.release(now);
     }
 
     fn release(&mut self, now: Duration) {
-        while let Some((_, packet)) = self.up.pop(now) {
+        while let Some((_, Some(packet))) = self.up.pop(now) {
             self.actions.push_back(Action::Send(packet));
         }
     }

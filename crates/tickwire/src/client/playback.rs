@@ -23,7 +23,7 @@ const MARGIN: f64 = 0.01;
 pub enum Interpolation {
     /// One frame, plus what the network's jitter has lately called for. This is the default.
     Adaptive,
-    /// This long.
+    /// This long, or 60 frames if that is less.
     Fixed(Duration),
     /// Not at all: entities jump from frame to frame.
     Off,
@@ -93,7 +93,9 @@ impl Playback {
                 return;
             }
         };
-        self.delay = Duration::try_from_secs_f64(delay).unwrap_or(Duration::MAX);
+        // Any longer, and the frames that the drawn time waits for would have been let go.
+        let delay = delay.min((MAX_SNAPSHOTS - 4) as f64 * interval);
+        self.delay = Duration::from_secs_f64(delay);
         let rate = f64::from(schema.tick_rate());
         let (target, step) =
             ((now.as_secs_f64() - least - delay) * rate, elapsed.as_secs_f64() * rate);

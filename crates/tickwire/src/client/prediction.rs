@@ -92,6 +92,8 @@ impl Prediction {
             return;
         }
         replay.entities.clear();
+        // A spawn whose id cannot be foretold gets one that the server will never reach.
+        replay.entities.next_id = 1 << 51;
         for Item { id, kind, row } in newest.iter() {
             replay.entities.tables[kind].rows.push_row(row, &replay.blueprint.layouts()[kind]);
             replay.entities.adopt(kind, Tag::new(id, row.stamp()));

@@ -162,6 +162,8 @@ impl Client {
         seat.decoder = Decoder::new(None);
         seat.playback.forget_timing();
         seat.requests.resend_from(welcome.next_request);
+        // Another client may have had the seat meanwhile.
+        seat.inputs.next = seat.inputs.next.max(welcome.next_input);
         for sent in seat.inputs.pending.iter().filter(|sent| sent.number >= welcome.next_input) {
             self.connection.outgoing.extend_from_slice(&sent.message);
             self.connection.flush(self.now);

@@ -129,3 +129,17 @@ fn a_constant_speed_costs_two_bits_at_most_and_a_whole_one_none() {
         assert!(frames(&layouts(16), &course, 0)[99].len() <= 1 + bits * 800 / 8);
     }
 }
+
+/// Each line of the page's vectors for columns is a frame, and then the values that it leads to.
+#[test]
+fn the_test_vectors_hold() {
+    let page = include_str!("../../../../docs/protocol.md");
+    let (layouts, mut mirror) = (layouts(8), Mirror::new(Audience::Everyone));
+    let lines: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("F:")).collect();
+    assert_eq!(lines.len(), 12);
+    for (hex, expected) in lines.iter().map(|line| line.split_once("# ").unwrap()) {
+        let bytes = hex.split_whitespace().map(|byte| u8::from_str_radix(byte, 16).unwrap());
+        assert_eq!(mirror.apply(&bytes.collect::<Vec<_>>(), &layouts), Ok(()));
+        assert_eq!(format!("{:?}", values(&mirror, &layouts)), expected);
+    }
+}

@@ -6,8 +6,9 @@ use crate::limits::ENTRY_BYTES_PER_FRAME;
 use crate::schema::Layout;
 
 /// A view must be given every frame of its chain.
-#[derive(Default)]
 pub(crate) struct View {
+    /// Entries stop once they fill this many bytes of a frame.
+    entry_budget: usize,
     /// The track in each of the client's slots.
     slots: Vec<u32>,
     /// One bit a track: whether it is in a slot.
@@ -15,7 +16,17 @@ pub(crate) struct View {
     positions: Vec<u32>,
 }
 
+impl Default for View {
+    fn default() -> Self {
+        Self::new(ENTRY_BYTES_PER_FRAME)
+    }
+}
+
 impl View {
+    pub fn new(entry_budget: usize) -> Self {
+        Self { entry_budget, slots: Vec::new(), held: Vec::new(), positions: Vec::new() }
+    }
+
     /// Whether the two can be given the same frames from here on.
     pub fn matches(&self, other: &Self) -> bool {
         self.slots == other.slots
@@ -100,7 +111,7 @@ impl View {
         out: &mut BitWriter,
     ) -> bool {
         self.held.resize(chain.summaries.len().div_ceil(64), 0);
-        let budget_end = out.len() + 8 * ENTRY_BYTES_PER_FRAME;
+        let budget_end = out.len() + 8 * self.entry_budget;
         let mut more = false;
         for track in candidates {
             let (held, bit) = (&mut self.held[track as usize / 64], 1 << (track % 64));

@@ -103,10 +103,20 @@ impl Sink for Row {
 }
 
 /// A borrowed row, or one field of it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct RowRef<'a> {
     pub words: &'a [i32],
     pub bytes: &'a [u8],
+}
+
+/// Most rows have a few words and no bytes. Comparing slices calls `memcmp`, which with AVX-512 takes
+/// a slow path for the dangling address of an empty one.
+impl PartialEq for RowRef<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.words.iter().eq(other.words)
+            && (self.bytes.len() + other.bytes.len() == 0 || self.bytes == other.bytes)
+    }
 }
 
 impl<'a> RowRef<'a> {

@@ -188,7 +188,10 @@ impl<L: Link> Host<L> {
 
     /// Reads every link, runs one tick, and writes each link at most once.
     pub fn tick(&mut self) {
-        for index in 0..self.sessions.len() {
+        // The seats take turns to go first, so that none wins every race within a tick.
+        let seats = self.sessions.len();
+        let first = (self.sim.tick().0 % seats.max(1) as u64) as usize;
+        for index in (first..seats).chain(0..first) {
             self.receive(index);
             self.check_timeouts(index);
             let session = &mut self.sessions[index];

@@ -77,6 +77,9 @@ impl<L: Link> Host<L> {
         }
         schema.input.verify(input)?;
         let number = number.near(session.inputs.next_received);
+        if number > session.inputs.next_received {
+            return Err(Code::Malformed);
+        }
         session.inputs.push(schema, session.member.id, number, input, moves);
         Ok(())
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::codec::{Audience, BitWriter, Chain, View};
 use crate::data::Row;
+use crate::limits::{ENTRY_BYTES_PER_FRAME, MIN_ENTRY_BYTES_PER_FRAME};
 use crate::protocol::{Down, QUIET_FRAME, append};
 use crate::world::Entities;
 use crate::{Blueprint, PlayerId, Simulation};
@@ -24,19 +25,43 @@ pub(super) struct Replicator {
     pub warnings: Vec<String>,
 }
 
-/// What one client holds. The default is nothing.
-#[derive(Default)]
+/// What one client holds.
 pub(super) struct Feed {
     public: Progress,
     private: View,
+    entry_budget: usize,
 }
 
-#[derive(Default)]
 enum Progress {
-    #[default]
     Empty,
     Entering(View),
     CaughtUp,
+}
+
+impl Feed {
+    pub fn new() -> Self {
+        Self::with_budget(ENTRY_BYTES_PER_FRAME)
+    }
+
+    fn with_budget(entry_budget: usize) -> Self {
+        Self { public: Progress::Empty, private: View::new(entry_budget), entry_budget }
+    }
+
+    /// Starts again from nothing. If the link backed up while entities entered, they will enter at
+    /// half the pace, or a slow link would go round in circles.
+    pub fn restart(&mut self) {
+        *self = match self.public {
+            Progress::Empty => return,
+            Progress::Entering(_) => {
+                Self::with_budget((self.entry_budget / 2).max(MIN_ENTRY_BYTES_PER_FRAME))
+            }
+            Progress::CaughtUp => Self::new(),
+        };
+    }
+
+    pub fn is_caught_up(&self) -> bool {
+        matches!(self.public, Progress::CaughtUp)
+    }
 }
 
 impl Replicator {
@@ -91,7 +116,7 @@ impl Replicator {
     ) -> &[u8] {
         let layouts = sim.stage.blueprint.layouts();
         if let Progress::Empty = feed.public {
-            feed.public = Progress::Entering(View::default());
+            feed.public = Progress::Entering(View::new(feed.entry_budget));
             append(packet, &Down::Fresh(sim.tick()));
         }
         let mut partial = self.shared_is_partial;

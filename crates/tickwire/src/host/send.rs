@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::replicator::Feed;
 use super::session::Session;
 use super::{Host, Link};
 use crate::limits::CONGESTION_LIMIT;
@@ -68,11 +67,12 @@ impl<L: Link> Host<L> {
         }
         let Some(connection) = &mut session.connection else { return false };
         if !connection.link.is_congested() {
-            connection.congested_since = None;
+            connection.behind_since.take_if(|_| connection.feed.is_caught_up());
             return true;
         }
-        (connection.feed, connection.knows_lobby) = (Feed::default(), false);
-        let since = *connection.congested_since.get_or_insert(now);
+        connection.feed.restart();
+        connection.knows_lobby = false;
+        let since = *connection.behind_since.get_or_insert(now);
         if now - since > self.blueprint.schema().ticks_in(CONGESTION_LIMIT) {
             session.dismiss(Code::TooSlow);
         }

@@ -39,7 +39,8 @@ pub(super) struct Connection<L> {
     pub heard_at: Tick,
     pub welcomed: bool,
     pub knows_lobby: bool,
-    pub congested_since: Option<Tick>,
+    /// When its link first backed up, until it has caught up again.
+    pub behind_since: Option<Tick>,
     pub ping: Option<u32>,
     pub feed: Feed,
 }
@@ -73,9 +74,9 @@ impl<L> Connection<L> {
             heard_at: now,
             welcomed: false,
             knows_lobby: false,
-            congested_since: None,
+            behind_since: None,
             ping: None,
-            feed: Feed::default(),
+            feed: Feed::new(),
         }
     }
 }

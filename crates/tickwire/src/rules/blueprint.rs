@@ -20,9 +20,11 @@ struct Parts {
     public_json: String,
     fingerprint: u64,
     rules: Box<dyn Fn() -> Box<dyn Rules> + Send + Sync>,
-    /// The storage for a kind. That of kind 0 holds the first room-wide state.
-    rows: Box<dyn Fn(&Schema, usize) -> Box<dyn Rows> + Send + Sync>,
+    rows: Box<NewRows>,
 }
+
+/// Makes the storage for a kind. That of kind 0 holds the first room-wide state.
+type NewRows = dyn Fn(&Schema, usize) -> Box<dyn Rows> + Send + Sync;
 
 impl Blueprint {
     /// The blueprint of a Rust game.

@@ -10,8 +10,8 @@ use crate::{Entity, Net, PlayerId, Reason};
 /// and in entities, and take time and chance from the [`Room`].
 /// [`check_determinism`](crate::testing::check_determinism) finds slips.
 ///
-/// Within a tick, joins, departures, commands and inputs come first, in the order of their arrival.
-/// Timers that are due follow, and then [`tick`](Self::tick).
+/// Within a tick, joins, departures, commands and inputs come first, with the players taking turns
+/// to lead. Timers that are due follow, and then [`tick`](Self::tick).
 #[allow(unused_variables, reason = "the names document the hooks")]
 pub trait Game: Entity + Default {
     /// The name that clients ask for.
@@ -44,7 +44,8 @@ pub trait Game: Entity + Default {
     /// A dropped player is back.
     fn returned(&mut self, room: &mut Room<Self>, player: PlayerId) {}
 
-    /// A player is gone for good. What they still own afterwards despawns, or returns to the server.
+    /// A player is gone for good, though still among [`Room::players`] during this call. What they
+    /// own afterwards despawns, or returns to the server.
     fn left(&mut self, room: &mut Room<Self>, player: PlayerId) {}
 
     /// A player asked for something. Its ranges, rate and targets have been checked.

@@ -56,7 +56,9 @@ impl Schema {
         }
         let messages = [&self.input, &self.command, &self.event, &self.timer];
         let mut named = ["Input", "Command", "Event", "Timer"].into_iter().zip(messages);
-        named.try_for_each(|(place, ty)| check_type(place, ty, 0, &mut 0))
+        named.try_for_each(|(place, ty)| check_type(place, ty, 0, &mut 0))?;
+        check_secrets("Event", &self.event, Visibility::Everyone)?;
+        self.command.parts().try_for_each(check_unmarked)
     }
 
     fn check_settings(&self) -> Checked {
@@ -111,6 +113,7 @@ fn check_kind(kind: &Kind) -> Checked {
             place,
             "clients give every entity `id`, `kind`, `owner` and `mine`; choose another name",
         )?;
+        check_secrets(place, &field.ty, field.visibility)?;
         let is_point = matches!(field.ty, Type::Float(_) | Type::Vec2(_) | Type::Vec3(_));
         require(
             !field.smooth || is_point || matches!(field.ty, Type::Angle(_) | Type::Rotation),
@@ -133,6 +136,25 @@ fn check_kind(kind: &Kind) -> Checked {
     require(limited <= 1, &kind.name, "only one field can have a max_speed")?;
     let both = kind.controlled && kind.is_owner_moved();
     require(!both, &kind.name, "a kind is either controlled or owner-moved, not both")
+}
+
+/// A value travels whole, so an entity's type within it could not keep its hidden fields back.
+fn check_secrets(place: &str, ty: &Type, audience: Visibility) -> Checked {
+    let secret = ty.fields().find(|field| field.visibility > audience).map(Field::name);
+    let name = secret.unwrap_or_default();
+    require(secret.is_none(), place, format_args!("this would send the hidden field `{name}`"))?;
+    ty.parts().try_for_each(|part| check_secrets(place, part, audience))
+}
+
+/// Only the marks on the command's own variants and their fields are enforced.
+fn check_unmarked(ty: &Type) -> Checked {
+    let has_rate = ty.variants().iter().any(|variant| variant.rate.is_some());
+    require(
+        !has_rate && !ty.fields().any(|field| field.owned),
+        "Command",
+        "`owned` and `rate` belong on the command's own enum, not on one within it",
+    )?;
+    ty.parts().try_for_each(check_unmarked)
 }
 
 fn check_fields(place: &str, fields: &[Field], depth: usize, parts: &mut usize) -> Checked {

@@ -122,7 +122,7 @@ impl Schema {
 
     /// The variants of the command enum, if there is one.
     pub(crate) fn commands(&self) -> &[Variant] {
-        if let Type::Enum(variants) = &self.command { variants } else { &[] }
+        self.command.variants()
     }
 
     pub(crate) fn dt(&self) -> f32 {

@@ -48,6 +48,25 @@ impl Type {
     /// The type of `()`, for a game that has no inputs, commands, events or timers.
     pub const NOTHING: Self = Self::Struct(Vec::new());
 
+    pub(crate) fn variants(&self) -> &[Variant] {
+        if let Self::Enum(variants) = self { variants } else { &[] }
+    }
+
+    /// The fields of a struct, or of all an enum's variants.
+    pub(super) fn fields(&self) -> impl Iterator<Item = &Field> {
+        let own = if let Self::Struct(fields) = self { &fields[..] } else { &[] };
+        own.iter().chain(self.variants().iter().flat_map(|variant| &variant.fields))
+    }
+
+    /// The types one level down, but for a map's keys, which are plain.
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Self> {
+        let held = match self {
+            Self::Option(inner) | Self::List(inner, _) | Self::Map(_, inner, _) => Some(&**inner),
+            _ => None,
+        };
+        self.fields().map(Field::ty).chain(held)
+    }
+
     /// The integer columns that a value takes, or none if it varies in length.
     pub(crate) fn width(&self) -> Option<usize> {
         match self {
@@ -73,7 +92,8 @@ pub(crate) const fn fits_word(min: i128, max: i128) -> bool {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// In order of secrecy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Visibility {
     #[default]

@@ -17,6 +17,8 @@ use crate::rules::{Blueprint, Rules, Stage, Turn};
 use crate::world::{Facts, Player};
 use crate::{Entity, EntityId, Game, PlayerId, Tick};
 
+const TENTHS: u16 = 10;
+
 /// A room's state and rules, with no network. Equal seeds and logs give equal states.
 pub struct Simulation {
     pub(crate) stage: Stage,
@@ -143,7 +145,7 @@ impl Simulation {
             name: name.into(),
             connected: true,
             input: Vec::new(),
-            input_tick: self.stage.facts.tick,
+            arrears: 0,
             command_rates: vec![Bucket::default(); commands],
         });
         self.rules.joined(&mut self.stage.room(), id);
@@ -177,9 +179,8 @@ impl Simulation {
         let tick = facts.tick;
         let Some(player) = facts.player_mut(id) else { return };
         input.clone_into(&mut player.input);
-        if number.is_some() {
-            player.input_tick = tick;
-        }
+        // A real input pays a tenth more, so that an old stall is forgiven in the end.
+        player.arrears = player.arrears.saturating_sub(TENTHS + u16::from(number.is_some()));
         applied.push((id, input_bytes.len()..input_bytes.len() + input.len()));
         input_bytes.extend_from_slice(input);
         let (rules, schema) = (&mut *self.rules, self.blueprint.schema());
@@ -187,13 +188,15 @@ impl Simulation {
     }
 
     /// A late input is waited for, since applying it later keeps its sender's prediction right. But
-    /// nobody may hang in mid-air by falling silent, so in the end blank inputs take over.
+    /// nobody may hang in mid-air by sending few or none, so in the end blank inputs fill in.
     fn idle_the_silent(&mut self) {
         let patience = self.blueprint.schema().ticks_in(INPUT_PATIENCE);
         for index in 0..self.stage.facts.players.len() {
-            let player = &self.stage.facts.players[index];
-            if self.tick() - player.input_tick > patience {
-                self.input(player.id, None, &[]);
+            let Player { id, arrears, .. } = &mut self.stage.facts.players[index];
+            *arrears = arrears.saturating_add(TENTHS);
+            if u64::from(arrears.div_ceil(TENTHS)) > patience + 1 {
+                let id = *id;
+                self.input(id, None, &[]);
             }
         }
     }

@@ -6,7 +6,7 @@ use super::Simulation;
 use crate::data::{Payload, Precision, Stamp, Value};
 use crate::limits::MOVE_ALLOWANCE;
 use crate::rules::{Step, Turn};
-use crate::schema::{Scale, Type};
+use crate::schema::Type;
 use crate::{EntityId, PlayerId};
 
 /// New values for an entity's owner-moved fields.
@@ -46,11 +46,10 @@ impl Simulation {
             let after = fields.value();
             let travelled = distance(&before.value(slot), after.get(&slot.field.name));
             // The bucket drains with the room's ticks, so more moves buy no more distance.
-            let per_tick = max_speed * schema.dt();
-            let burst = per_tick * (1 + schema.ticks_in(MOVE_ALLOWANCE)) as f32;
-            let slack = rounding_error(&slot.field.ty);
-            allowed &=
-                table.tags[index].travel.admit(travelled, now, per_tick + slack, burst + slack);
+            let (stride, step) = (max_speed * schema.dt(), grid_step(&slot.field.ty));
+            let per_tick = rounded_stride(stride, step, slot.words.len() as f32);
+            let burst = per_tick * (1 + schema.ticks_in(MOVE_ALLOWANCE)) as f32 + 2.0 * step;
+            allowed &= table.tags[index].travel.admit(travelled, now, per_tick, burst);
         }
 
         let mut turn = Turn::new(Some(player), now, None);
@@ -74,10 +73,17 @@ fn distance(from: &Value, to: Option<&Value>) -> f32 {
     }
 }
 
-/// Rounding makes a straight path zigzag, by less than a step a move.
-fn rounding_error(ty: &Type) -> f32 {
+fn grid_step(ty: &Type) -> f32 {
     match ty {
-        Type::Vec2(Some(Scale { step, .. })) | Type::Vec3(Some(Scale { step, .. })) => *step as f32,
+        Type::Float(scale) | Type::Vec2(scale) | Type::Vec3(scale) => {
+            scale.map_or(0.0, |scale| scale.step as f32)
+        }
         _ => 0.0,
     }
+}
+
+/// The most that an honest stride averages once rounding has made its path zigzag. Each axis adds a
+/// variance of a quarter step squared at most, and no staircase is longer than the sum of its axes.
+fn rounded_stride(stride: f32, step: f32, axes: f32) -> f32 {
+    (stride * stride + axes * step * step / 4.0).sqrt().min(stride * axes.sqrt())
 }

@@ -11,10 +11,9 @@ use crate::netem::{Conditions, Lane};
 /// About what a socket's buffers hold.
 const CONGESTED_BYTES: usize = 256 * 1024;
 
-/// `None` in a lane is the end of the link.
 pub(super) struct Wire {
-    up: Lane<Option<Vec<u8>>>,
-    down: Lane<Option<Vec<u8>>>,
+    up: Lane,
+    down: Lane,
     pub conditions: Conditions,
     /// Whether it swallows everything, as a path does that has failed without a word.
     pub is_dead: bool,

@@ -35,7 +35,8 @@ pub(crate) struct Player {
     pub connected: bool,
     /// The latest input, encoded. Empty stands for blank.
     pub input: Vec<u8>,
-    pub input_tick: Tick,
+    /// How far their steps are behind the room's ticks, in tenths of a tick.
+    pub arrears: u16,
     /// One for each variant of the game's command.
     pub command_rates: Vec<Bucket>,
 }

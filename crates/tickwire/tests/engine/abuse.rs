@@ -2,7 +2,7 @@
 //! `docs/protocol.md`.
 
 use tickwire::client::{Join, Status};
-use tickwire::testing::{Harness, Peer};
+use tickwire::testing::{Conditions, Harness, Peer};
 use tickwire::{Blueprint, Code, Entity, Game, Rng, Setup, Vec2};
 
 use crate::field::{Crate, Field, News, Runner};
@@ -35,10 +35,11 @@ fn fate_of_sending(packets: impl IntoIterator<Item = Vec<u8>>) -> Option<Code> {
 
 #[test]
 fn a_bad_packet_costs_its_sender_the_seat_with_a_reason() {
-    let input = |x: &[u8]| [&[0, 200, 0, x.len() as u8 + 1], x, &[0, 0]].concat();
+    let input = |x: &[u8]| [&[0, 0, 0, x.len() as u8 + 1], x, &[0, 0]].concat();
     assert_eq!(fate_of_sending([input(&[0])]), None);
     assert_eq!(fate_of_sending([input(&[0x82, 0x01])]), Some(Code::OutOfRange));
     assert_eq!(fate_of_sending([input(&[0, 0])]), Some(Code::Malformed));
+    assert_eq!(fate_of_sending([vec![0, 0, 9, 2, 0, 0, 0]]), Some(Code::Malformed), "skips inputs");
     assert_eq!(fate_of_sending([vec![99]]), Some(Code::Malformed));
     assert_eq!(fate_of_sending([vec![2, 50]]), Some(Code::Malformed), "acknowledges the unsent");
     assert_eq!(fate_of_sending([PING.repeat(70_000)]), Some(Code::TooLarge));
@@ -116,13 +117,42 @@ fn a_client_that_only_sends_heartbeats_is_dropped_with_a_reason() {
     assert_eq!(net.closure(bob), Some(Code::TooSlow));
 }
 
+fn on_a_thin_line(kilobytes_per_second: u32) -> (Harness, Peer) {
+    let mut net = harness::<Field>();
+    net.in_field(|room| (0..30_000).for_each(|_| _ = room.spawn(Crate::default())));
+    net.run(2.0);
+    net.set_conditions(Conditions::round_trip_ms(100).kilobytes_per_second(kilobytes_per_second));
+    let joiner = net.connect(Join::new("field"), None);
+    (net, joiner)
+}
+
+#[test]
+fn a_world_that_outgrows_the_sockets_buffer_still_arrives_over_a_thin_line() {
+    let (mut net, joiner) = on_a_thin_line(125);
+    net.run(20.0);
+    assert_eq!(*net.client(joiner).status(), Status::Joined);
+    assert_eq!(net.client(joiner).iter::<Crate>().count(), 30_000);
+    assert!(net.room().tick() - net.client(joiner).tick() < 10);
+}
+
+#[test]
+fn a_line_too_thin_for_the_game_ends_with_a_reason() {
+    let (mut net, joiner) = on_a_thin_line(125);
+    for _ in 0..30 * 30 {
+        churn(&mut net);
+        net.run(1.0 / 30.0);
+    }
+    assert_eq!(net.closure(joiner), Some(Code::TooSlow));
+}
+
 #[test]
 fn unacknowledged_events_have_a_limit() {
     let (mut net, ann, bob) = two_runners();
     let deaf = net.player(bob);
     net.freeze(bob, 2.0);
     run_beside(&mut net, ann, 1, |net| {
-        net.in_field(|room| room.send([deaf], News::Speech("a".repeat(50_000))));
+        let speech = News::Speech("a".repeat(50_000));
+        net.in_field(|room| (0..6).for_each(|_| room.send([deaf], speech.clone())));
     });
     assert_eq!(net.hooks().last().unwrap(), "left 2");
     net.run(2.0);

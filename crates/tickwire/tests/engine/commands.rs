@@ -61,6 +61,18 @@ fn each_command_has_its_own_rate_for_each_player() {
 }
 
 #[test]
+fn no_seat_wins_every_race_within_a_tick() {
+    let (mut net, ann, bob) = two_runners();
+    for _ in 0..10 {
+        net.client(ann).send(Order::Note(1)).unwrap();
+        net.client(bob).send(Order::Note(2)).unwrap();
+        net.run(0.5);
+    }
+    let winners: Vec<_> = net.room().game::<Field>().notes.iter().step_by(2).collect();
+    assert!(winners.contains(&&1) && winners.contains(&&2), "{winners:?}");
+}
+
+#[test]
 fn a_spectator_can_give_no_command() {
     let (mut net, ..) = two_runners();
     let watcher = net.enter(Join::new("field").spectate()).unwrap();

@@ -1,6 +1,6 @@
 //! Mistakes in a game's declaration are named before any room opens.
 
-use tickwire::dynamic::{Dynamic, Field, Kind, Rules, Scale, Type};
+use tickwire::dynamic::{Dynamic, Field, Kind, Rules, Scale, Type, Variant};
 use tickwire::{Blueprint, Entity, Game, Net, Setup};
 
 struct NoRules;
@@ -38,6 +38,27 @@ fn fields_are_checked() {
     for (field, expected) in cases {
         let problem = problem_with(field);
         assert!(problem.starts_with(expected), "{problem}");
+    }
+}
+
+#[test]
+fn a_hidden_field_cannot_be_sent_inside_another_value() {
+    let spy = |field: fn(Field) -> Field| Type::Struct(vec![field(Field::new("plan", Type::Bool))]);
+    let winner = |hide| Field::new("winner", Type::Option(spy(hide).into()));
+    let expected = "Orc.winner: this would send the hidden field `plan`";
+    assert_eq!(problem_with(winner(Field::owner_only)), expected);
+    assert_eq!(problem_with(winner(Field::server_only).owner_only()), expected);
+    let died = Type::Enum(vec![Variant::new("Died", [winner(Field::server_only)])]);
+    assert_eq!(problem(|s| s.event(died)), "Event: this would send the hidden field `plan`");
+}
+
+#[test]
+fn a_check_that_would_not_be_enforced_is_refused() {
+    let sell = Variant::new("Sell", [Field::new("unit", Type::Entity).owned()]);
+    for inner in [sell, Variant::new("Shout", []).rate(1.0)] {
+        let outer = Variant::new("Unit", [Field::new("order", Type::Enum(vec![inner]))]);
+        let problem = problem(|setup| setup.command(Type::Enum(vec![outer])));
+        assert!(problem.starts_with("Command: `owned` and `rate` belong on"), "{problem}");
     }
 }
 

@@ -79,6 +79,14 @@ fn a_fixed_delay_draws_that_far_behind_and_none_draws_the_newest_frame() {
 }
 
 #[test]
+fn a_delay_longer_than_the_frames_kept_is_shortened() {
+    let (mut net, ann, _) = two_runners();
+    net.client(ann).set_interpolation(Interpolation::Fixed(Duration::from_secs(60)));
+    net.run(30.0);
+    assert!((60..66).contains(&(net.room().tick() - net.client(ann).tick())));
+}
+
+#[test]
 fn an_event_fires_when_the_drawn_time_reaches_its_tick() {
     let (mut net, ann, _) = two_runners();
     net.client(ann).set_interpolation(Interpolation::Fixed(Duration::from_millis(300)));

@@ -126,6 +126,20 @@ fn a_client_that_draws_nothing_for_two_minutes_keeps_its_seat_and_jumps_to_the_p
 }
 
 #[test]
+fn a_client_that_wakes_after_another_has_used_its_seat_can_move_at_once() {
+    let (mut net, laptop, _) = two_runners();
+    net.freeze(laptop, 60.0);
+    net.silence(laptop, 0.0);
+    let ticket = net.client(laptop).ticket().unwrap();
+    let phone = net.resume(ticket);
+    net.run(64.0);
+    assert_eq!(net.closure(phone), Some(Code::Replaced));
+    net.steer(laptop, Vec2::X);
+    net.run(1.0);
+    assert!(net.position(laptop).x > 150.0);
+}
+
+#[test]
 fn a_ticket_moves_the_seat_to_a_new_client() {
     let (mut net, ann, _) = two_runners();
     net.ask(ann, Order::Note(1)).unwrap();

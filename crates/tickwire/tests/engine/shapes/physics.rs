@@ -1,6 +1,6 @@
 //! A 3D game whose engine moves the bodies, within the server's checks of speed and level.
 
-use tickwire::client::Notice;
+use tickwire::client::{Join, Notice};
 use tickwire::testing::{Conditions, Harness, Peer};
 use tickwire::{Code, Entity, Game, PlayerId, Quat, Room, Setup, Vec3};
 
@@ -13,7 +13,7 @@ struct Park;
 
 #[derive(Clone, Default, Entity)]
 struct Body {
-    #[net(step = 0.01, smooth, max_speed = TOP_SPEED)]
+    #[net(step = 0.25, smooth, max_speed = TOP_SPEED)]
     position: Vec3,
     #[net(smooth, owner_moved)]
     rotation: Quat,
@@ -62,19 +62,20 @@ fn an_honest_owner_is_never_put_back_even_on_a_bad_network() {
     net.run(2.0);
     let (id, _) = net.actual::<Body>(ann);
     let seen = net.client(bob).get::<Body>(id).unwrap();
-    assert!(seen.position.distance(Vec3::new(360.0, 0.0, 480.0)) < 0.1, "{}", seen.position);
+    assert!(seen.position.distance(Vec3::new(360.0, 0.0, 480.0)) < 0.3, "{}", seen.position);
     assert!(seen.rotation.angle_between(Quat::from_rotation_y(1.0)) < 0.01);
     assert_eq!(seen.coins, 0, "only owner-moved fields can be set");
 }
 
 #[test]
 fn a_speeder_gets_no_farther_than_the_limit_allows() {
-    for pace in [1.0, 2.0] {
+    for (pace, excess) in [(1.0, 1.4), (1.0, 3.0), (2.0, 3.0)] {
         let mut net = harness::<Park>();
         let ann = net.join("Ann");
         net.set_pace(ann, pace);
-        assert!(travel(&mut net, ann, Vec3::X * 3.0 * TOP_SPEED, 20 * 60) > 0);
-        assert!(net.actual::<Body>(ann).1.position.x < 21.3 * TOP_SPEED);
+        assert!(travel(&mut net, ann, Vec3::X * excess * TOP_SPEED, 20 * 60) > 0);
+        // A step that is so coarse beside a tick's stride forgives a fifth more speed.
+        assert!(net.actual::<Body>(ann).1.position.x < 1.2 * 21.0 * TOP_SPEED);
     }
 }
 
@@ -82,7 +83,7 @@ fn a_speeder_gets_no_farther_than_the_limit_allows() {
 fn a_move_through_the_floor_is_put_back() {
     let mut net = harness::<Park>();
     let ann = net.join("Ann");
-    assert_eq!(travel(&mut net, ann, -Vec3::Y, 3), 0);
+    assert_eq!(travel(&mut net, ann, -Vec3::Y * 5.0, 3), 0);
     assert!(net.drawn::<Body>(ann).position.y < 0.0);
     net.run(1.0);
     assert!(net.notices(ann).iter().any(|notice| matches!(notice, Notice::PutBack { .. })));
@@ -110,17 +111,19 @@ fn a_teleport_by_the_server_wins_over_moves_on_their_way() {
 #[test]
 fn nobody_can_move_anothers_body() {
     let mut net = harness::<Park>();
-    let (ann, bob) = (net.join("Ann"), net.join("Bob"));
+    let [ann, bob] = [(); 2].map(|()| net.connect(Join::new("park"), None));
+    [ann, bob].into_iter().for_each(|peer| net.hide(peer, f32::INFINITY));
+    net.run(1.0);
     let (id, _) = net.actual::<Body>(ann);
     assert_eq!(code(net.client(bob).move_entity(id, Body::default())), Some(Code::NotOwner));
-    // An input numbered 200 with one move: a step along x, and no rotation.
-    let forged = [0, 200, 0, 0, 1, id.get() as u8, 0, 9, 2, 0, 0, 0, 0, 0, 0x80, 0x80, 0x01];
+    // A first input, with one move: a step along x, and no rotation.
+    let forged = [0, 0, 0, 0, 1, id.get() as u8, 0, 9, 2, 0, 0, 0, 0, 0, 0x80, 0x80, 0x01];
     let [after_his, after_hers] = [bob, ann].map(|sender| {
         net.inject(sender, &forged);
         net.run(1.0);
         net.actual::<Body>(ann).1.position.x
     });
-    assert_eq!((after_his, after_hers), (0.0, 0.01));
+    assert_eq!((after_his, after_hers), (0.0, 0.25));
 }
 
 #[test]

@@ -21,6 +21,7 @@ struct Gate {
 struct Climber {
     #[net(step = 0.125, smooth)]
     position: Vec2,
+    steps: u32,
 }
 
 fn lift_height(tick: Tick) -> f32 {
@@ -29,6 +30,7 @@ fn lift_height(tick: Tick) -> f32 {
 
 impl Control<Tower> for Climber {
     fn control(&mut self, stick: &Stick, step: &mut Step<Tower>) {
+        self.steps += 1;
         let shut = step.iter::<Gate>().filter(|(_, gate)| !gate.open && self.position.x <= gate.x);
         let wanted = self.position.x + stick.direction.x * 120.0 * step.dt();
         self.position.x = shut.map(|(_, gate)| gate.x).fold(wanted, f32::min);
@@ -86,6 +88,18 @@ fn prediction_stops_at_a_shut_gate_and_rides_the_lift() {
     }
     assert!(highest > 48.0);
     assert_eq!(net.client(ann).stats().corrections, 1);
+}
+
+#[test]
+fn nobody_can_slow_their_own_time_by_sending_few_inputs() {
+    let mut net = harness::<Tower>();
+    let ann = net.join("Ann");
+    for _ in 0..100 {
+        net.hide(ann, 0.45);
+        net.run(0.45 + 1.0 / 60.0);
+    }
+    let (steps, ticks) = (net.actual::<Climber>(ann).1.steps, net.room().tick().0 as u32);
+    assert!((ticks * 9 / 10..=ticks).contains(&steps), "{steps} steps in {ticks} ticks");
 }
 
 #[test]
