@@ -7,6 +7,7 @@ tickwire_client::export!();
 /// Each file's name and content.
 #[cfg(not(target_arch = "wasm32"))]
 pub const FILES: &[(&str, &[u8])] = &[
+    ("checks.js", include_bytes!("src/checks.js")),
     ("client.wasm", include_bytes!("src/client.wasm")),
     ("core.js", include_bytes!("src/core.js")),
     ("entities.js", include_bytes!("src/entities.js")),

@@ -136,6 +136,10 @@ test("every failure has a code and names its cause", limit, async (t) => {
       () => join("chess"),
       () => listRooms("chess"),
       () => join("workshop", { nmae: "Ann" }),
+      () => join("workshop", { code: 12345 }),
+      () => room.setReady(),
+      () => room.on("event"),
+      () => room.move(room.mine("Drone"), { position: { x: 1 } }),
       () => join("workshop", { rules: "missing.wasm" }),
       () => join("workshop", { server: "ftp://x" }),
       () => resume("nonsense"),
@@ -154,12 +158,16 @@ test("every failure has a code and names its cause", limit, async (t) => {
   const expected = [
     /^unknown_game: .*it has: workshop/,
     /^unknown_game: .*it has: workshop/,
-    /^malformed: unknown field `nmae`/,
+    /^malformed: join has no option "nmae" \(it has: name, .*, rules, server\)/,
+    /^malformed: code must be a string, not number/,
+    /^malformed: ready must be a boolean, not undefined/,
+    /^malformed: a listener must be a function/,
+    /^malformed: position.y: is missing/,
     /^unreachable: cannot load missing.wasm: HTTP 404/,
     /^unreachable: "ftp:\/\/x" is not a server's address/,
     /^malformed: this is not a ticket/,
     /^out_of_range: push: NaN is not finite/,
-    /^malformed: there is no field `psuh` \(declared: push\)/,
+    /^malformed: there is no field `psuh` \(declared: push, trip\)/,
     /^malformed: Close.word: is missing/,
     /^refused: that is not the word/,
     /^game_failed/,
@@ -167,6 +175,18 @@ test("every failure has a code and names its cause", limit, async (t) => {
   ];
   assert.equal(failures.length, expected.length, failures.join("\n"));
   expected.forEach((pattern, index) => assert.match(failures[index], pattern));
+});
+
+test("a panic in the prediction closes the room, and shows in the console", limit, async (t) => {
+  const page = await workshop(t);
+  const [code, frames] = await page.evaluate(async () => {
+    const room = await window.tickwire.join("workshop", { rules: "rules.wasm" });
+    room.setInput({ trip: true });
+    const { code } = await new Promise((resolve) => room.on("close", resolve));
+    return [code, typeof room.stats.frames];
+  });
+  assert.deepEqual([code, frames, page.problems.length], ["game_failed", "number", 1]);
+  assert.match(page.problems[0], /lib\.rs:\d+:\d+:\s+tripped/);
 });
 
 test("a page of another origin can load the client and play", limit, async (t) => {

@@ -33,3 +33,14 @@ test("a friend opens the link, and sees the other's runner move", async (t) => {
   for (const page of [ann, bob]) page.problems = page.problems.filter((line) => !line.includes("willReadFrequently"));
   assertNoProblems(ann, bob);
 });
+
+test("reloading takes no extra seat, and a dead code leads to a new room", async (t) => {
+  const server = await serve(t, "yard", { cwd: "games/first" });
+  const ann = await open(t, `${server.url}/?code=AAAAA`);
+  for (let reloads = 0; reloads < 3; reloads++) {
+    await ann.waitForFunction(`(${leftEdge})(0) > 0`);
+    await ann.reload();
+  }
+  await ann.waitForFunction(`(${leftEdge})(0) > 0 && (${leftEdge})(2) === -1`, null, { timeout: 20_000 });
+  assert.doesNotMatch(ann.url(), /AAAAA/);
+});

@@ -26,6 +26,8 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 export class Core {
   #exports;
+  /** @type {TickwireError | undefined} A panic, after which the module cannot be used. */
+  failure;
 
   /** @param {Exports} exports */
   constructor(exports) {
@@ -62,11 +64,15 @@ export class Core {
    * @returns {any}
    */
   call(call, now = performance.now()) {
+    if (this.failure) throw this.failure;
     this.#write(encoder.encode(JSON.stringify(call, plainly)));
     try {
       this.#exports.tickwire_call(CLIENT, now);
     } catch (trap) {
-      throw new TickwireError({ code: "game_failed", message: this.#text() || String(trap) });
+      this.failure = new TickwireError({ code: "game_failed", message: this.#text() || String(trap) });
+      // The server may never see this panic, so its author must hear of it here.
+      console.error(this.failure);
+      throw this.failure;
     }
     const { ok, error } = JSON.parse(this.#text());
     if (error) throw new TickwireError(error);

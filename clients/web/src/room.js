@@ -1,3 +1,4 @@
+import { checked } from "./checks.js";
 import { Entities } from "./entities.js";
 import { TickwireError } from "./error.js";
 import { Listeners } from "./listeners.js";
@@ -79,6 +80,8 @@ export class Room {
   #listeners = new Listeners(TYPES);
   /** @type {Seat} */
   #seat;
+  /** @type {Stats} */
+  #stats;
   /** @type {Map<number, { resolve: (answer: any) => void, reject: (error: Error) => void }>} */
   #requests = new Map();
   #drawnAt = -Infinity;
@@ -97,6 +100,7 @@ export class Room {
     this.#core = core;
     this.#settleJoin = settleJoin;
     this.#seat = core.call("seat");
+    this.#stats = core.call("stats");
     this.#transport = new Transport(core, url, () => this.#updateIfIdle());
     this.#updateIfIdle();
     // A hidden tab's timers can slow to one a minute. Arriving frames wake the room there.
@@ -133,7 +137,8 @@ export class Room {
 
   /** @returns {Stats} */
   get stats() {
-    return this.#core.call("stats");
+    if (!this.#core.failure) this.#stats = this.#core.call("stats");
+    return this.#stats;
   }
 
   /** The room-wide state. */
@@ -173,7 +178,7 @@ export class Room {
    * @returns {() => void} removes it
    */
   on(type, listener) {
-    const remove = this.#listeners.add(type, listener);
+    const remove = this.#listeners.add(type, checked("a listener", listener, "function"));
     if (type === "spawn") for (const entity of this.entities.values()) /** @type {Function} */ (listener)(entity);
     return remove;
   }
@@ -205,7 +210,8 @@ export class Room {
 
   /**
    * Sets the input that is sent on every tick from now on. Fields left out are blank. One that does
-   * not fit the game's type or ranges throws, and leaves the input blank.
+   * not fit the game's type or ranges throws, and leaves the input blank. A flag that turns true is
+   * sent at least once, however soon it is cleared.
    * @param {unknown} input
    */
   setInput(input) {
@@ -236,8 +242,8 @@ export class Room {
    * @param {boolean} ready
    * @returns {Promise<void>}
    */
-  setReady(ready) {
-    return this.#request({ ready });
+  async setReady(ready) {
+    return this.#request({ ready: checked("ready", ready, "boolean") });
   }
 
   /**
@@ -253,24 +259,24 @@ export class Room {
    * @param {number} member
    * @returns {Promise<void>}
    */
-  kick(member) {
-    return this.#request({ kick: member });
+  async kick(member) {
+    return this.#request({ kick: checked("a member's id", member, "number") });
   }
 
   /**
    * @param {string} text
    * @returns {Promise<void>}
    */
-  chat(text) {
-    return this.#request({ chat: text });
+  async chat(text) {
+    return this.#request({ chat: checked("a chat line", text, "string") });
   }
 
   /**
    * @param {string} name
    * @returns {Promise<void>}
    */
-  rename(name) {
-    return this.#request({ rename: name });
+  async rename(name) {
+    return this.#request({ rename: checked("a name", name, "string") });
   }
 
   /** Gives up the seat. */

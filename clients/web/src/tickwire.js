@@ -1,5 +1,6 @@
 // The web client's entry point. docs/web.md is its manual.
 
+import { checked } from "./checks.js";
 import { Core } from "./core.js";
 import { TickwireError } from "./error.js";
 import { Room as RoomClass } from "./room.js";
@@ -45,16 +46,35 @@ export { TickwireError };
  * @property {boolean} joinable
  */
 
+const JOIN_OPTIONS = new Map([
+  ["name", "string"],
+  ["room", "string"],
+  ["code", "string"],
+  ["create", "boolean"],
+  ["private", "boolean"],
+  ["spectate", "boolean"],
+  ["token", "string"],
+]);
+
 /**
  * Joins a room, and resolves once its state has arrived.
  * @param {string} game
  * @param {JoinOptions & ClientOptions} [options]
  * @returns {Promise<Room>}
  */
-export function join(game, { server, rules, ...options } = {}) {
+export async function join(game, { server, rules, ...options } = {}) {
   // `null` is what a missing query parameter or stored name gives.
-  const given = Object.entries(options).filter(([, value]) => value !== null);
-  return enter({ join: { ...Object.fromEntries(given), game } }, { server, rules });
+  const given = Object.entries(options).filter(([, value]) => value !== null && value !== undefined);
+  for (const [option, value] of given) {
+    const type = JOIN_OPTIONS.get(option);
+    if (!type) {
+      const known = [...JOIN_OPTIONS.keys(), "rules", "server"].join(", ");
+      throw new TickwireError({ code: "malformed", message: `join has no option "${option}" (it has: ${known})` });
+    }
+    checked(option, value, type);
+  }
+  const request = { ...Object.fromEntries(given), game: checked("the game's name", game, "string") };
+  return enter({ join: request }, { server, rules });
 }
 
 /**
@@ -63,8 +83,8 @@ export function join(game, { server, rules, ...options } = {}) {
  * @param {ClientOptions} [options]
  * @returns {Promise<Room>}
  */
-export function resume(ticket, options = {}) {
-  return enter({ resume: ticket }, options);
+export async function resume(ticket, options = {}) {
+  return enter({ resume: checked("the ticket", ticket, "string") }, options);
 }
 
 /**

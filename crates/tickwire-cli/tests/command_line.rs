@@ -65,7 +65,9 @@ fn a_busy_port_names_itself_and_the_flag() {
 
 #[test]
 fn a_bad_setting_is_named() {
-    assert!(failure("serve --port 0 --files nowhere").contains("cannot use the folder nowhere"));
+    let missing =
+        std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).canonicalize().unwrap().join("nowhere");
+    assert!(failure("serve --port 0 --files nowhere").contains(missing.to_str().unwrap()));
     assert!(
         failure("serve --port 0 --allow-origin example.com")
             .contains("`example.com` is not an origin")

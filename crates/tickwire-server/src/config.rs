@@ -2,7 +2,7 @@
 
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tickwire::{Blueprint, Game, Reason, SchemaError};
@@ -138,12 +138,17 @@ impl Server {
             return Err(ServeError::DuplicateGame(names[index].into()));
         }
         if let Some(folder) = &folder {
-            folder.read_dir().map_err(|error| ServeError::Folder(folder.clone(), error))?;
+            folder.read_dir().map_err(|error| folder_error(folder, error))?;
         }
         if let Some(data) = data {
-            std::fs::create_dir_all(&data).map_err(|error| ServeError::Folder(data, error))?;
+            std::fs::create_dir_all(&data).map_err(|error| folder_error(&data, error))?;
         }
         let origins = Origins::new(&origins)?;
         Running::start(Config { games, folder, embedded, origins, admit, max_rooms }, address)
     }
+}
+
+/// The whole path shows a server that was started in the wrong folder.
+fn folder_error(folder: &Path, error: io::Error) -> ServeError {
+    ServeError::Folder(std::path::absolute(folder).unwrap_or_else(|_| folder.into()), error)
 }

@@ -170,8 +170,6 @@ impl Arena {
             .iter_mut()
             .filter(|line| Some(line.score) == best)
             .for_each(|line| line.wins += 1);
-        room.each(|room, id, _: &mut Gem| {
-            room.despawn(id);
-        });
+        room.despawn_all::<Gem>();
     }
 }

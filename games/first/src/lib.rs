@@ -4,15 +4,15 @@ use tickwire::{Control, Entity, Game, Net, PlayerId, Room, Setup, Step, Vec2};
 pub struct Yard;
 
 #[derive(Clone, Entity)]
-struct Runner {
+pub struct Runner {
     #[net(range = 0.0..500.0, smooth)]
-    position: Vec2,
+    pub position: Vec2,
 }
 
 #[derive(Clone, Net)]
 pub struct Stick {
     #[net(range = -1.0..1.0)]
-    direction: Vec2,
+    pub direction: Vec2,
 }
 
 impl Control<Yard> for Runner {

@@ -66,13 +66,15 @@ impl Client {
     }
 
     /// Sets the input that is sent on every tick from now on. Fields left out are blank. A value that
-    /// does not fit the game's type or ranges is an error, and leaves the input blank.
+    /// does not fit the game's type or ranges is an error, and leaves the input blank. A flag that
+    /// turns true is sent at least once, however soon it is cleared.
     pub fn set_input(&mut self, input: impl Into<Value>) -> Result<(), Reason> {
         let seat = self.open_seat()?;
         let ty = &seat.schema.input;
-        seat.inputs.current = Value::blank(ty).to_bytes(ty, Precision::Wire);
-        seat.inputs.current = encode(ty, &input.into(), Fit::INPUT, MAX_INPUT_BYTES)?;
-        Ok(())
+        let encoded = encode(ty, &input.into(), Fit::INPUT, MAX_INPUT_BYTES);
+        let blank = |_| Value::blank(ty).to_bytes(ty, Precision::Wire);
+        seat.inputs.set(ty, encoded.clone().unwrap_or_else(blank));
+        encoded.map(drop)
     }
 
     /// Sets owner-moved fields of an entity that this player owns, from a struct of them. Its other

@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 
 use super::RequestId;
+use crate::data::{Payload, Precision, Value};
 use crate::limits::{MAX_UNANSWERED_BYTES, MAX_UNANSWERED_REQUESTS};
 use crate::protocol::{Request, Up, encoded};
+use crate::schema::Type;
 use crate::{Code, Reason};
 
 /// Requests, until they are answered.
@@ -59,6 +61,8 @@ impl Requests {
 /// Inputs, until a frame reflects them.
 pub(super) struct Inputs {
     /// What the game last set, encoded.
+    held: Vec<u8>,
+    /// The next input to send: the same, with any presses that have yet to go out.
     pub current: Vec<u8>,
     pub pending: VecDeque<SentInput>,
     pub next: u64,
@@ -76,12 +80,20 @@ pub(super) struct SentInput {
 impl Inputs {
     pub fn new(next: u64, blank: Vec<u8>) -> Self {
         Self {
+            held: blank.clone(),
             current: blank.clone(),
             pending: VecDeque::new(),
             next,
             last_sent: blank,
             was_steady: true,
         }
+    }
+
+    pub fn set(&mut self, ty: &Type, input: Vec<u8>) {
+        let read = |bytes| Payload::new(ty, bytes, Precision::Wire).value();
+        let mut next = read(&input);
+        keep_presses(&mut next, &read(&self.current), &read(&self.last_sent));
+        (self.current, self.held) = (next.to_bytes(ty, Precision::Wire), input);
     }
 
     /// A key going down or up, as against a mouse that is always moving.
@@ -97,10 +109,24 @@ impl Inputs {
             input: self.current.clone(),
             message,
         });
+        self.current.clone_from(&self.held);
         self.next += 1;
     }
 
     pub fn forget_before(&mut self, number: u64) {
         while self.pending.pop_front_if(|sent| sent.number < number).is_some() {}
+    }
+}
+
+/// Sets each flag of `next` that has turned true in `unsent`, so that a tap between two ticks counts.
+fn keep_presses(next: &mut Value, unsent: &Value, sent: &Value) {
+    match (next, unsent, sent) {
+        (Value::Bool(flag), Value::Bool(true), Value::Bool(false)) => *flag = true,
+        (Value::Struct(next), Value::Struct(unsent), Value::Struct(sent)) => {
+            for ((next, unsent), sent) in next.iter_mut().zip(unsent).zip(sent) {
+                keep_presses(&mut next.1, &unsent.1, &sent.1);
+            }
+        }
+        _ => {}
     }
 }

@@ -98,7 +98,12 @@ impl Fit {
             Value::Vec3(vector) => floats(&vector.to_array()),
             Value::Rotation(rotation) => floats(&rotation.to_array()),
             Value::List(items) => items.clone(),
-            _ => axes.iter().filter_map(|axis| value.get(axis).cloned()).collect(),
+            Value::Struct(_) => {
+                let part =
+                    |axis| value.get(axis).ok_or_else(|| Mismatch::new("is missing").within(axis));
+                axes.iter().map(|&axis| part(axis).cloned()).collect::<Result<_, _>>()?
+            }
+            _ => Vec::new(),
         };
         if parts.len() != N {
             return Err(expected(&format!("{{{}}}", axes.join(", ")), value));

@@ -171,7 +171,7 @@ impl Hello {
         if self.known.iter().any(|(name, hash)| name == game && *hash != blueprint.fingerprint()) {
             let message = format!(
                 "the client and the server were built from different versions of `{game}`; \
-                 rebuild or reload the client"
+                 rebuild the client (for a page: `build --target web`), or reload it"
             );
             return Err(Reason::new(Code::SchemaMismatch, message));
         }

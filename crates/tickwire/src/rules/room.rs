@@ -184,6 +184,7 @@ impl<G> Room<'_, G> {
 /// look up one entity, which then find nothing.
 impl<G: Game> Room<'_, G> {
     /// Adds an entity that the server owns.
+    #[track_caller]
     pub fn spawn<T: Entity>(&mut self, entity: T) -> EntityId {
         let id = self.stage.entities.new_id(None);
         self.stage.entities.spawn(id, None, entity);
@@ -191,6 +192,7 @@ impl<G: Game> Room<'_, G> {
     }
 
     /// Adds an entity that a player owns. If that player has left, the server owns it.
+    #[track_caller]
     pub fn spawn_owned<T: Entity>(&mut self, owner: PlayerId, entity: T) -> EntityId {
         let id = self.spawn(entity);
         self.set_owner(id, Some(owner));
@@ -214,17 +216,20 @@ impl<G: Game> Room<'_, G> {
     }
 
     /// Every `T`. The order is the same on every run, but a despawn changes it.
+    #[track_caller]
     pub fn iter<T: Entity>(&self) -> impl Iterator<Item = (EntityId, &T)> {
         self.stage.entities.iter()
     }
 
     /// Every `T`, to change.
+    #[track_caller]
     pub fn iter_mut<T: Entity>(&mut self) -> impl Iterator<Item = (EntityId, &mut T)> {
         self.stage.entities.iter_mut()
     }
 
     /// Visits every `T` with the whole room at hand, to spawn, despawn or change other entities.
     /// During its visit an entity is hidden from `get` and `iter`.
+    #[track_caller]
     pub fn each<T: Entity>(&mut self, mut visit: impl FnMut(&mut Self, EntityId, &mut T)) {
         let mut ids = std::mem::take(&mut self.stage.spare_ids);
         ids.extend(self.iter::<T>().map(|(id, _)| id));
@@ -235,6 +240,12 @@ impl<G: Game> Room<'_, G> {
             }
         }
         self.stage.spare_ids = ids;
+    }
+
+    /// Removes every `T`.
+    #[track_caller]
+    pub fn despawn_all<T: Entity>(&mut self) {
+        self.each(|room, id, _: &mut T| _ = room.despawn(id));
     }
 
     /// Runs an entity's `control` on an input of the game's own making, as for a bot. Pass the

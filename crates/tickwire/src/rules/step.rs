@@ -128,12 +128,14 @@ impl<G: Game> Step<'_, G> {
     }
 
     /// Every `T` but the one that is being stepped. Their order differs between client and server.
+    #[track_caller]
     pub fn iter<T: Entity>(&self) -> impl Iterator<Item = (EntityId, &T)> {
         self.entities.iter()
     }
 
     /// Adds an entity with the same owner, at once on their screen. If its kind is controlled, the
     /// owner goes on predicting it from the next input.
+    #[track_caller]
     pub fn spawn<T: Entity>(&mut self, entity: T) -> EntityId {
         let id = self.entities.new_id(self.turn.next_predicted_id());
         self.entities.spawn(id, self.turn.player, entity);

@@ -75,6 +75,7 @@ impl Simulation {
     ///
     /// # Panics
     /// If `T` is not one of the game's kinds.
+    #[track_caller]
     pub fn iter<T: Entity>(&self) -> impl Iterator<Item = (EntityId, &T)> {
         self.stage.entities.iter()
     }

@@ -167,11 +167,14 @@ impl Entities {
 
 /// Access by Rust type.
 impl Entities {
+    #[track_caller]
     pub fn kind_of<T: Entity>(&self) -> usize {
-        let kind = self.tables.iter().position(|table| table.rows_as::<Vec<T>>().is_some());
-        kind.unwrap_or_else(|| {
-            panic!("`{}` is not one of this game's kinds; add it in `setup`", type_name::<T>())
-        })
+        match self.tables.iter().position(|table| table.rows_as::<Vec<T>>().is_some()) {
+            Some(kind) => kind,
+            None => {
+                panic!("`{}` is not one of this game's kinds; add it in `setup`", type_name::<T>())
+            }
+        }
     }
 
     fn table_mut<T: Entity>(&mut self, kind: usize) -> Option<(&mut [Tag], &mut Vec<T>)> {
@@ -179,6 +182,7 @@ impl Entities {
         Some((tags, (&mut **rows as &mut dyn Any).downcast_mut()?))
     }
 
+    #[track_caller]
     pub fn spawn<T: Entity>(&mut self, id: EntityId, owner: Option<PlayerId>, entity: T) {
         let kind = self.kind_of::<T>();
         assert!(kind > 0, "the room-wide state cannot be spawned");
@@ -198,12 +202,14 @@ impl Entities {
         (!tags[index].lent).then(|| &mut rows[index])
     }
 
+    #[track_caller]
     pub fn iter<T: Entity>(&self) -> impl Iterator<Item = (EntityId, &T)> {
         let table = &self.tables[self.kind_of::<T>()];
         let rows: &Vec<T> = table.rows_as().expect("kind_of found this type");
         table.tags.iter().zip(rows).filter(|(tag, _)| !tag.lent).map(|(tag, row)| (tag.id, row))
     }
 
+    #[track_caller]
     pub fn iter_mut<T: Entity>(&mut self) -> impl Iterator<Item = (EntityId, &mut T)> {
         let (tags, rows) = self.table_mut(self.kind_of::<T>()).expect("kind_of found this type");
         tags.iter().zip(rows).filter(|(tag, _)| !tag.lent).map(|(tag, row)| (tag.id, row))

@@ -10,6 +10,7 @@ const WIDTH = 1200;
 const HEIGHT = 750;
 const RADIUS = 18;
 const COOLDOWN_TICKS = 45;
+const LABEL_LETTERS = 12;
 const TRAIL = 320;
 const TURN = 2 * Math.PI;
 
@@ -157,7 +158,9 @@ function drawHero({ position, facing, colour, dashing, cooldown, mine }, name) {
   pen.translate(position.x, position.y);
   pen.font = `${mine ? "bold " : ""}15px system-ui, sans-serif`;
   pen.fillStyle = mine ? "#ffffff" : "#c3cbf0";
-  pen.fillText(name, 0, position.y < 3 * RADIUS ? RADIUS + 26 : -RADIUS - 14);
+  const letters = [...name];
+  const label = letters.length > LABEL_LETTERS ? `${letters.slice(0, LABEL_LETTERS - 1).join("")}…` : name;
+  pen.fillText(label, 0, position.y < 3 * RADIUS ? RADIUS + 26 : -RADIUS - 14);
 
   if (mine) {
     pen.beginPath();

@@ -98,6 +98,18 @@ fn each_bullet_appears_at_once_and_only_once_with_the_id_that_others_see() {
 }
 
 #[test]
+fn a_tap_between_two_ticks_fires_once() {
+    let mut net = harness::<Range>();
+    let ann = net.join("Ann");
+    for _ in 0..5 {
+        net.client(ann).set_input(Trigger(true)).unwrap();
+        net.client(ann).set_input(Trigger(false)).unwrap();
+        net.run(1.25);
+    }
+    assert_eq!(net.room().iter::<Casing>().count(), 5);
+}
+
+#[test]
 fn a_bullet_that_the_server_never_fired_goes_again() {
     let mut net = harness::<Range>();
     let (ann, bob) = (net.join("Ann"), net.join("Bob"));
