@@ -12,6 +12,7 @@ pub const FILES: &[(&str, &[u8])] = &[
     ("core.js", include_bytes!("src/core.js")),
     ("entities.js", include_bytes!("src/entities.js")),
     ("error.js", include_bytes!("src/error.js")),
+    ("links.js", include_bytes!("src/links.js")),
     ("listeners.js", include_bytes!("src/listeners.js")),
     ("room.js", include_bytes!("src/room.js")),
     ("tickwire.js", include_bytes!("src/tickwire.js")),

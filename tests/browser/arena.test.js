@@ -6,6 +6,9 @@ import { test } from "node:test";
 import { slowNetwork } from "./network.js";
 import { assertNoProblems, open, serve } from "./support.js";
 
+/** The proxy that delays packets carries no UDP. */
+const TCP_ONLY = { flags: ["--no-webtransport"] };
+
 async function arrive(t, server, name, options) {
   const network = await slowNetwork(t, server.port, 100);
   const page = Object.assign(await open(t, network.url, options), { network });
@@ -16,7 +19,7 @@ async function arrive(t, server, name, options) {
 const seesHeroes = (page, count) => page.waitForFunction((count) => window.room?.all("Hero").length === count, count);
 
 async function twoPlayers(t, names = ["Ann", "Bob"]) {
-  const [server, pages] = [await serve(t, "tickwire"), []];
+  const [server, pages] = [await serve(t, "tickwire", TCP_ONLY), []];
   for (const name of names) {
     pages.push(await arrive(t, server, name));
     await pages.at(-1).click("#play button");
@@ -89,7 +92,7 @@ test("an impossible input moves nothing, whether or not it gets past the client"
     const { send } = WebSocket.prototype;
     // Input 1000, running at 50 times the allowed speed.
     WebSocket.prototype.send = function () {
-      send.call(this, new Uint8Array([0, 232, 3, 4, 0x80, 0x32, 0, 0, 0]));
+      send.call(this, new Uint8Array([0, 232, 3, 6, 0x80, 0x32, 0, 0, 0, 0, 0]));
     };
   });
   await ann.waitForSelector("#menu-problem:has-text('outside its declared range')");
@@ -99,7 +102,7 @@ test("an impossible input moves nothing, whether or not it gets past the client"
 });
 
 test("friends meet by code, get ready and play, with a spectator", async (t) => {
-  const server = await serve(t, "tickwire");
+  const server = await serve(t, "tickwire", TCP_ONLY);
   const [ann, bob, wes] = [await arrive(t, server, "Ann"), await arrive(t, server, "Bob"), await arrive(t, server, "Wes")];
   await ann.fill("#room-name", "Den");
   await ann.click("#by-name button");
@@ -154,7 +157,7 @@ test("a player comes back to the same seat after a broken link, and after a relo
 
 test("a finger runs and dashes", async (t) => {
   const phone = { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true };
-  const ann = await arrive(t, await serve(t, "tickwire"), "Ann", phone);
+  const ann = await arrive(t, await serve(t, "tickwire", TCP_ONLY), "Ann", phone);
   await ann.tap("#play button");
   await seesHeroes(ann, 1);
   const { position } = await ownHero(ann);

@@ -158,7 +158,7 @@ test("every failure has a code and names its cause", limit, async (t) => {
   const expected = [
     /^unknown_game: .*it has: workshop/,
     /^unknown_game: .*it has: workshop/,
-    /^malformed: join has no option "nmae" \(it has: name, .*, rules, server\)/,
+    /^malformed: join has no option "nmae" \(it has: name, .*, rules, server, transport\)/,
     /^malformed: code must be a string, not number/,
     /^malformed: ready must be a boolean, not undefined/,
     /^malformed: a listener must be a function/,

@@ -11,7 +11,7 @@ import { chromium } from "playwright-core";
 
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM,
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
+  args: ["--disable-gpu", "--disable-background-networking", "--disable-component-update"],
 });
 after(() => browser.close());
 

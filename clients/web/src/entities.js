@@ -11,7 +11,6 @@
 /** @typedef {Record<string, [name: string, components: number][]>} SmoothFields */
 
 const ROOM = 0;
-const AXES = ["x", "y", "z", "w"];
 
 export class Entities {
   /** @type {Map<number, Entity>} */
@@ -53,16 +52,22 @@ export class Entities {
    * @param {SmoothFields} smoothFields
    */
   draw(doubles, smoothFields) {
-    let offset = 0;
-    const next = () => doubles.getFloat64(8 * offset++, true);
-    while (8 * offset < doubles.byteLength) {
-      const entity = /** @type {Entity} */ (this.#get(next()));
-      for (const [name, components] of smoothFields[entity.kind]) {
-        const value = entity[name];
+    for (let at = 0; at < doubles.byteLength; ) {
+      const entity = /** @type {Entity} */ (this.#get(doubles.getFloat64(at, true)));
+      at += 8;
+      for (const field of smoothFields[entity.kind]) {
+        const value = entity[field[0]];
+        const components = field[1];
         // An owner-only field of someone else's has no value to update.
-        if (value === undefined || value === null) offset += components;
-        else if (components === 1) entity[name] = next();
-        else for (let axis = 0; axis < components; axis++) value[AXES[axis]] = next();
+        if (typeof value === "number") {
+          entity[field[0]] = doubles.getFloat64(at, true);
+        } else if (value) {
+          value.x = doubles.getFloat64(at, true);
+          value.y = doubles.getFloat64(at + 8, true);
+          if (components > 2) value.z = doubles.getFloat64(at + 16, true);
+          if (components > 3) value.w = doubles.getFloat64(at + 24, true);
+        }
+        at += 8 * components;
       }
     }
   }

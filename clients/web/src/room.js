@@ -6,6 +6,7 @@ import { Transport } from "./transport.js";
 
 /** @import { Core } from "./core.js" */
 /** @import { Entity, SmoothFields } from "./entities.js" */
+/** @import { TransportName } from "./links.js" */
 
 /**
  * @typedef {object} Member
@@ -24,6 +25,7 @@ import { Transport } from "./transport.js";
  * @property {boolean} started False while the room waits for its host.
  * @property {number | null} host The player who may start and kick.
  * @property {Member[]} members
+ * @property {string | null} zone In a world of zones, the one that the members and the host are in.
  */
 
 /**
@@ -33,6 +35,9 @@ import { Transport } from "./transport.js";
  * @property {number} roundTrip It includes the wait for the server's next frame.
  * @property {number} delay How far behind the newest frame others are drawn.
  * @property {number} frames
+ * @property {number} buffered Frames that have arrived and have yet to be drawn.
+ * @property {number} updates Drawn frames.
+ * @property {number} starvedUpdates Those on which others stood still, because the next frame was late.
  * @property {number} corrections
  * @property {number} bytes
  * @property {number} correctionsPerSecond
@@ -52,6 +57,7 @@ import { Transport } from "./transport.js";
  * @property {(event: Message) => void} event
  * @property {(line: { from: number, name: string, text: string }) => void} chat
  * @property {(lobby: Lobby) => void} lobby
+ * @property {(zone: string) => void} zone The player has moved to another zone, and its state is here.
  * @property {(status: Status) => void} status
  * @property {(reason: TickwireError) => void} close
  */
@@ -63,11 +69,12 @@ import { Transport } from "./transport.js";
  * @property {string} ticket
  * @property {Lobby} lobby
  * @property {boolean} predicting
+ * @property {TransportName} transport
  * @property {number} tickRate
  * @property {SmoothFields} smooth
  */
 
-const TYPES = ["spawn", "despawn", "change", "owner", "putBack", "event", "chat", "lobby", "status", "close"];
+const TYPES = ["spawn", "despawn", "change", "owner", "putBack", "event", "chat", "lobby", "zone", "status", "close"];
 /** With no drawn frame for this many milliseconds, the room updates itself. */
 const IDLE = 100;
 
@@ -92,22 +99,22 @@ export class Room {
 
   /**
    * @param {Core} core
-   * @param {string} url
+   * @param {import("./transport.js").Destination} destination
    * @param {(refusal?: TickwireError) => void} settleJoin
    * @internal
    */
-  constructor(core, url, settleJoin) {
+  constructor(core, destination, settleJoin) {
     this.#core = core;
     this.#settleJoin = settleJoin;
     this.#seat = core.call("seat");
     this.#stats = core.call("stats");
-    this.#transport = new Transport(core, url, () => this.#updateIfIdle());
+    this.#transport = new Transport(core, destination, () => this.#updateIfIdle());
     this.#updateIfIdle();
     // A hidden tab's timers can slow to one a minute. Arriving frames wake the room there.
     this.#timer = setInterval(() => this.#updateIfIdle(), IDLE);
   }
 
-  /** This client's seat. */
+  /** This client's seat. It changes with the zone. */
   get player() {
     return this.#seat.player;
   }
@@ -118,6 +125,11 @@ export class Room {
 
   get lobby() {
     return this.#seat.lobby;
+  }
+
+  /** What the latest link runs on. */
+  get transport() {
+    return this.#seat.transport;
   }
 
   /** A secret that lets `resume` take this seat over, as after a reload. */
@@ -293,7 +305,8 @@ export class Room {
 
   /**
    * How far behind others' entities are drawn.
-   * @param {boolean | number} delay `true` to adapt to the network, `false` for none, or milliseconds
+   * @param {boolean | number | { atMost: number }} delay `true` to adapt to the network, `false` for none,
+   *   milliseconds, or to adapt within so many milliseconds
    */
   setInterpolation(delay) {
     this.#core.call({ interpolation: delay });
@@ -302,7 +315,7 @@ export class Room {
   /**
    * Makes the network worse than it is, to try a game under it.
    * @param {{ roundTrip?: number, jitter?: number, loss?: number, burst?: number }} conditions
-   *   milliseconds to add, the share of packets to lose, and the mean length of a run of losses
+   *   milliseconds to add, the share of packets to lose, and the longest run of losses
    */
   simulate(conditions) {
     this.#core.call({ simulate: conditions });
@@ -351,7 +364,7 @@ export class Room {
 
   /** @param {any[]} notices */
   #deliver(notices) {
-    const isNews = notices.some(({ is }) => is === "status" || is === "lobby" || is === "close");
+    const isNews = notices.some(({ is }) => is === "status" || is === "lobby" || is === "zone" || is === "close");
     if (isNews) this.#seat = this.#core.call("seat");
     /** @type {(() => void)[]} */
     const onceDrawn = [];
@@ -373,6 +386,9 @@ export class Room {
           break;
         case "lobby":
           this.#listeners.emit("lobby", this.lobby);
+          break;
+        case "zone":
+          onceDrawn.push(() => this.#listeners.emit("zone", notice.zone));
           break;
         case "status":
           if (this.status === "closed") break;

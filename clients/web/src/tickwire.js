@@ -20,6 +20,8 @@ export { TickwireError };
  *   that served this module, or else the page.
  * @property {import("./core.js").ModuleSource} [rules] The module from `tickwire build --target web`.
  *   Without it nothing is predicted.
+ * @property {import("./links.js").TransportName | null} [transport] Uses this one alone. By default a
+ *   link is WebTransport if that opens within 850 ms, and otherwise a WebSocket.
  */
 
 /**
@@ -62,19 +64,19 @@ const JOIN_OPTIONS = new Map([
  * @param {JoinOptions & ClientOptions} [options]
  * @returns {Promise<Room>}
  */
-export async function join(game, { server, rules, ...options } = {}) {
+export async function join(game, { server, rules, transport, ...options } = {}) {
   // `null` is what a missing query parameter or stored name gives.
   const given = Object.entries(options).filter(([, value]) => value !== null && value !== undefined);
   for (const [option, value] of given) {
     const type = JOIN_OPTIONS.get(option);
     if (!type) {
-      const known = [...JOIN_OPTIONS.keys(), "rules", "server"].join(", ");
+      const known = [...JOIN_OPTIONS.keys(), "rules", "server", "transport"].join(", ");
       throw new TickwireError({ code: "malformed", message: `join has no option "${option}" (it has: ${known})` });
     }
     checked(option, value, type);
   }
   const request = { ...Object.fromEntries(given), game: checked("the game's name", game, "string") };
-  return enter({ join: request }, { server, rules });
+  return enter({ join: request }, { server, rules, transport });
 }
 
 /**
@@ -106,15 +108,19 @@ export async function listRooms(game, { server } = {}) {
  * @param {ClientOptions} options
  * @returns {Promise<Room>}
  */
-async function enter(call, { server, rules }) {
+async function enter(call, { server, rules, transport }) {
+  const only = transport ?? undefined;
+  if (![undefined, "webtransport", "websocket"].includes(only)) {
+    throw new TickwireError({ code: "malformed", message: `transport is "webtransport" or "websocket", not "${only}"` });
+  }
   const url = route(server, "connect");
   const core = await Core.load(rules ?? new URL("./client.wasm", import.meta.url));
   core.call(call);
   return new Promise((resolve, reject) => {
     /** @type {Room} */
-    const room = new RoomClass(core, url.href.replace(/^http/, "ws"), (refusal) => {
+    const room = new RoomClass(core, { url, only }, (refusal) => {
       if (!refusal) resolve(room);
-      else reject(refusal.code === "unreachable" ? unreachable(url) : refusal);
+      else reject(refusal.code === "unreachable" ? unreachable(url, only) : refusal);
     });
   });
 }
@@ -135,8 +141,12 @@ function route(server, path) {
   throw new TickwireError({ code: "unreachable", message });
 }
 
-/** @param {URL} url */
-function unreachable(url) {
-  const message = `cannot reach a Tickwire server at ${url.origin} that allows this page's origin`;
+/**
+ * @param {URL} url
+ * @param {string} [transport]
+ */
+function unreachable(url, transport) {
+  const by = transport ? ` by ${transport}` : "";
+  const message = `cannot reach a Tickwire server at ${url.origin}${by} that allows this page's origin`;
   return new TickwireError({ code: "unreachable", message });
 }

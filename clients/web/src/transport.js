@@ -1,22 +1,26 @@
-// Moves bytes between the core and a WebSocket.
+// Moves bytes between the core and its latest link.
+
+import { openLink } from "./links.js";
 
 /** @import { Core } from "./core.js" */
+/** @import { Link, TransportName } from "./links.js" */
+/** @typedef {{ url: URL, only?: TransportName }} Destination */
 
 export class Transport {
   #core;
-  #url;
+  #destination;
   #wake;
-  /** @type {WebSocket | undefined} */
-  #socket;
+  /** @type {{ link?: Link } | undefined} What the core last asked to open, until it asks to close. */
+  #attempt;
 
   /**
    * @param {Core} core
-   * @param {string} url
+   * @param {Destination} destination
    * @param {() => void} wake called when the core has something new to read
    */
-  constructor(core, url, wake) {
+  constructor(core, destination, wake) {
     this.#core = core;
-    this.#url = url;
+    this.#destination = destination;
     this.#wake = wake;
   }
 
@@ -25,32 +29,31 @@ export class Transport {
     for (let action; (action = this.#core.nextAction()); ) {
       if (action === "open") this.#open();
       else if (action === "close") this.close();
-      else if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(action);
+      else this.#attempt?.link?.send(action);
     }
   }
 
   close() {
-    const socket = this.#socket;
-    this.#socket = undefined;
-    if (!socket) return;
-    socket.onopen = socket.onmessage = socket.onclose = null;
-    socket.close();
+    this.#attempt?.link?.close();
+    this.#attempt = undefined;
   }
 
-  #open() {
-    const socket = (this.#socket = new WebSocket(this.#url));
-    socket.binaryType = "arraybuffer";
-    socket.onopen = () => {
-      this.#core.call("linkOpened");
-      this.flush();
-    };
-    socket.onmessage = ({ data }) => {
-      this.#core.receive(new Uint8Array(data));
+  async #open() {
+    /** @type {{ link?: Link }} */
+    const attempt = (this.#attempt = {});
+    /** @param {() => void} tell */
+    const report = (tell) => {
+      if (this.#attempt !== attempt) return;
+      tell();
       this.#wake();
     };
-    socket.onclose = () => {
-      this.#core.call("linkClosed");
-      this.#wake();
-    };
+    const closed = () => report(() => this.#core.call("linkClosed"));
+    const link = await openLink(this.#destination.url, this.#destination.only).catch(closed);
+    if (!link) return;
+    if (this.#attempt !== attempt) return link.close();
+    attempt.link = link;
+    this.#core.call({ linkOpened: { datagrams: link.datagrams } });
+    this.flush();
+    link.listen((packet) => report(() => this.#core.receive(packet)), closed);
   }
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use tickwire_server::Server;
 
-use crate::{bench, build, serve};
+use crate::{bench, bots, build, serve};
 
 /// A multiplayer game server
 #[derive(Parser)]
@@ -15,6 +15,8 @@ enum Command {
     Serve(serve::Options),
     /// Build the client module that predicts your game in the browser
     Build(build::Options),
+    /// Load a server with clients that play any game by themselves
+    Bots(bots::Options),
     /// Measure the server on a standard workload
     Bench(bench::Options),
 }
@@ -25,6 +27,7 @@ pub fn run(server: Server) -> ExitCode {
     let result = match Command::parse() {
         Command::Serve(options) => serve::run(server, options),
         Command::Build(options) => build::run(&options),
+        Command::Bots(options) => bots::run(&options),
         Command::Bench(options) => bench::run(&options),
     };
     result.map_or_else(

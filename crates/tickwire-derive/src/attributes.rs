@@ -67,20 +67,23 @@ impl Field {
                 self.owner_moved = true;
                 self.marks.push(quote!(.max_speed((#speed) as f32)));
             }
-            ("owner_only" | "server_only" | "owner_moved", Place::Entity)
+            ("owner_only" | "server_only" | "owner_moved" | "position", Place::Entity)
             | ("owned", Place::Variant) => {
                 self.server_only |= key == "server_only";
                 self.owner_moved |= key == "owner_moved";
                 self.marks.push(quote!(.#key()));
             }
-            ("smooth" | "max_speed" | "owner_only" | "server_only" | "owner_moved", _) => {
+            (
+                "smooth" | "max_speed" | "owner_only" | "server_only" | "owner_moved" | "position",
+                _,
+            ) => {
                 return Err(option.error(format!("`{key}` belongs on a field of an `Entity`")));
             }
             ("owned", _) => return Err(option.error("`owned` belongs on a field of a command")),
             _ => {
                 return Err(option.error(
-                    "expected range, step, steps, max_bytes, max_items, smooth, owner_only, \
-                     server_only, owner_moved, max_speed or owned",
+                    "expected range, step, steps, max_bytes, max_items, smooth, position, \
+                     owner_only, server_only, owner_moved, max_speed or owned",
                 ));
             }
         }

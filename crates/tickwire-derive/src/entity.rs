@@ -13,12 +13,13 @@ pub fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
     else {
         return Err(syn::Error::new_spanned(name, "an entity is a struct with named fields"));
     };
-    let mut outlives_owner = TokenStream::new();
+    let mut marks = Vec::new();
     each_option(&input.attrs, |option| {
-        if !option.path.is_ident("outlives_owner") {
-            return Err(option.error("expected `outlives_owner`"));
+        let mark = &option.path;
+        if !mark.is_ident("outlives_owner") && !mark.is_ident("rewinds") {
+            return Err(option.error("expected `outlives_owner` or `rewinds`"));
         }
-        outlives_owner = quote!(.outlives_owner());
+        marks.push(quote!(.#mark()));
         Ok(())
     })?;
 
@@ -48,11 +49,11 @@ pub fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
         impl ::tickwire::Entity for #name {
             fn describe_kind() -> ::tickwire::dynamic::Kind {
                 let depth = 0;
-                ::tickwire::dynamic::Kind::new(#label, ::std::vec![#(#descriptions),*]) #outlives_owner
+                ::tickwire::dynamic::Kind::new(#label, ::std::vec![#(#descriptions),*]) #(#marks)*
             }
 
-            #[inline]
-            fn write_row(&self, row: &mut ::tickwire::derive::Row) { #(#writes)* }
+            #[inline(always)]
+            fn write_row<R: ::tickwire::derive::RowSink>(&self, row: &mut R) { #(#writes)* }
 
             #[inline]
             fn read_row(row: &mut ::tickwire::derive::RowReader<'_>) -> Self { Self { #(#reads),* } }

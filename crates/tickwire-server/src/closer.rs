@@ -1,14 +1,15 @@
 //! A thread for sockets on their way out, so that whatever they still send costs no room any time.
 //!
 //! Closing a socket with unread bytes would reset the connection, and the client could lose the
-//! packet that tells it why. So each is read to its end, for a while.
+//! packet that tells it why. So each is read to its end, for a while. A WebTransport session
+//! repeats that packet until it is acknowledged.
 
 use std::sync::mpsc::Receiver;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::limits::{LINGER, MAX_CLOSING_SOCKETS};
-use crate::socket::Socket;
+use crate::link::Socket;
 
 const POLL: Duration = Duration::from_millis(20);
 

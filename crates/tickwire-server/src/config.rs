@@ -31,6 +31,9 @@ pub enum ServeError {
     /// A folder is missing, or cannot be made.
     #[error("cannot use the folder {}: {}", .0.display(), .1)]
     Folder(PathBuf, io::Error),
+    /// A certificate or key file is missing, or is not what it should be.
+    #[error("cannot use {} for TLS: {}", .0.display(), .1)]
+    Tls(PathBuf, String),
     /// The address is not one of this machine's, or the system refused.
     #[error("cannot listen: {0}")]
     Listen(io::Error),
@@ -46,6 +49,8 @@ pub struct Server {
     origins: Vec<String>,
     admit: Option<Admit>,
     max_rooms: usize,
+    pem_files: Option<(PathBuf, PathBuf)>,
+    webtransport: bool,
 }
 
 /// A [`Server`] that has been checked.
@@ -56,6 +61,8 @@ pub(crate) struct Config {
     pub origins: Origins,
     pub admit: Option<Admit>,
     pub max_rooms: usize,
+    pub tls: Option<Arc<rustls::ServerConfig>>,
+    pub webtransport: bool,
 }
 
 impl Default for Server {
@@ -75,6 +82,8 @@ impl Server {
             origins: Vec::new(),
             admit: None,
             max_rooms: DEFAULT_MAX_ROOMS,
+            pem_files: None,
+            webtransport: true,
         }
     }
 
@@ -128,9 +137,30 @@ impl Server {
         Self { max_rooms, ..self }
     }
 
+    /// Serves HTTPS, secure WebSockets and WebTransport with a certificate chain and its key, each in a
+    /// PEM file. They are read once, at the start.
+    pub fn tls(self, certificate: impl Into<PathBuf>, key: impl Into<PathBuf>) -> Self {
+        Self { pem_files: Some((certificate.into(), key.into())), ..self }
+    }
+
+    /// Whether to offer WebTransport, on the UDP port of the same number. By default it does.
+    pub fn webtransport(self, webtransport: bool) -> Self {
+        Self { webtransport, ..self }
+    }
+
     /// Listens on an address, and runs on threads of its own. Port 0 takes any free port.
     pub fn start(self, address: impl ToSocketAddrs) -> Result<Running, ServeError> {
-        let Self { games, folder, embedded, data, origins, admit, max_rooms } = self;
+        let Self {
+            games,
+            folder,
+            embedded,
+            data,
+            origins,
+            admit,
+            max_rooms,
+            pem_files,
+            webtransport,
+        } = self;
         let games = games.into_iter().collect::<Result<Vec<_>, _>>().map_err(ServeError::Schema)?;
         let names: Vec<_> = games.iter().map(|game| game.schema().name()).collect();
         if let Some(index) = (0..names.len()).find(|&index| names[..index].contains(&names[index]))
@@ -144,7 +174,13 @@ impl Server {
             std::fs::create_dir_all(&data).map_err(|error| folder_error(&data, error))?;
         }
         let origins = Origins::new(&origins)?;
-        Running::start(Config { games, folder, embedded, origins, admit, max_rooms }, address)
+        let tls = pem_files
+            .map(|(chain, key)| crate::tls::from_pem(&chain, &key))
+            .transpose()?
+            .map(Arc::new);
+        let config =
+            Config { games, folder, embedded, origins, admit, max_rooms, tls, webtransport };
+        Running::start(config, address)
     }
 }
 

@@ -1,71 +1,60 @@
-//! A new WebSocket's way to its room: the hello, admission, a seat, and the hand-over to a worker.
+//! A new link's way to its room: the hello, admission, a seat, and the hand-over to a worker.
 
 use std::net::SocketAddr;
-use std::sync::mpsc::Sender;
+use std::sync::Arc;
 
-use futures_util::{SinkExt, StreamExt};
 use tickwire::client::Ticket;
-use tickwire::engine::{Hello, Intent, JoinParts, MAX_HELLO_BYTES, clean_name, goodbye};
+use tickwire::engine::{Hello, Intent, JoinParts, clean_name, goodbye};
 use tickwire::{Blueprint, Code, Reason};
-use tokio::io::AsyncWriteExt;
-use tokio::net::TcpStream;
+use tokio::sync::{Semaphore, watch};
 use tokio::time::timeout;
-use tokio_tungstenite::WebSocketStream;
-use tungstenite::Message;
-use tungstenite::protocol::Role;
 
 use crate::Applicant;
 use crate::config::Config;
 use crate::directory::{Directory, Reservation};
 use crate::limits::{ADMISSION_TIMEOUT, HELLO_TIMEOUT, LINGER};
-use crate::socket::{self, Socket};
-use crate::worker::Order;
-
-type Stream = WebSocketStream<TcpStream>;
+use crate::quic::Offer;
+use crate::visitor::Visitor;
 
 pub(crate) struct Door {
     pub config: Config,
     pub directory: Directory,
-    pub workers: Vec<Sender<Order>>,
+    /// A permit for each connection that has not reached a room.
+    pub visitors: Arc<Semaphore>,
+    /// Unless WebTransport is off.
+    pub offer: Option<watch::Receiver<Offer>>,
 }
 
 enum Seat {
     New(Reservation, JoinParts),
-    Old { worker: usize, ticket: Ticket, received: Option<u64> },
+    Old(Ticket, Option<u64>),
 }
 
 impl Door {
-    /// `unread` is what the HTTP server had read past the request.
-    pub async fn enter(&self, tcp: TcpStream, unread: Vec<u8>, address: SocketAddr) {
-        let config = Some(socket::config(MAX_HELLO_BYTES));
-        let mut stream = Stream::from_partially_read(tcp, unread, Role::Server, config).await;
-        let seat = match self.find_seat(&mut stream, address).await {
+    pub async fn enter(&self, mut visitor: impl Visitor, address: SocketAddr) {
+        let seat = match self.find_seat(&mut visitor, address).await {
             Ok(seat) => seat,
-            Err(reason) => return drop(timeout(LINGER, refuse(stream, reason)).await),
+            Err(reason) => return drop(timeout(LINGER, visitor.dismiss(goodbye(reason))).await),
         };
-        // The client sends nothing more until it is welcomed, so the stream has nothing buffered.
-        let Ok(socket) = stream.into_inner().into_std().and_then(Socket::new) else { return };
-        let (worker, order) = match seat {
-            Seat::New(reservation, JoinParts { name, spectate, .. }) => {
-                (reservation.worker, Order::Join { socket, reservation, name, spectator: spectate })
-            }
-            Seat::Old { worker, ticket, received } => {
-                (worker, Order::Resume { socket, ticket, received })
-            }
-        };
-        // This fails only once the server has stopped, and dropping the order closes the socket.
-        let _ = self.workers[worker].send(order);
+        let Ok(socket) = visitor.into_socket() else { return };
+        match seat {
+            Seat::New(reservation, join) => self.directory.join(socket, reservation, join.name),
+            Seat::Old(ticket, received) => self.directory.resume(socket, ticket, received),
+        }
     }
 
-    async fn find_seat(&self, stream: &mut Stream, address: SocketAddr) -> Result<Seat, Reason> {
+    async fn find_seat(
+        &self,
+        visitor: &mut impl Visitor,
+        address: SocketAddr,
+    ) -> Result<Seat, Reason> {
         let packet =
-            timeout(HELLO_TIMEOUT, next_packet(stream)).await.map_err(|_| Code::TooSlow)??;
+            timeout(HELLO_TIMEOUT, visitor.next_packet()).await.map_err(|_| Code::TooSlow)??;
         let hello = Hello::read(&packet)?;
         match hello.intent.clone() {
             Intent::Resume(ticket, received) => {
                 hello.check(&self.directory.game_of(ticket.room()).ok_or(Code::SeatExpired)?)?;
-                let worker = self.directory.worker_of(ticket.room()).ok_or(Code::SeatExpired)?;
-                Ok(Seat::Old { worker, ticket, received })
+                Ok(Seat::Old(ticket, received))
             }
             Intent::Join(join) => {
                 let join = cleaned(join.0)?;
@@ -73,7 +62,7 @@ impl Door {
                 hello.check(game)?;
                 tokio::select! {
                     verdict = self.admit(&join, address) => verdict?,
-                    early = next_packet(stream) => return Err(early.err().unwrap_or(Code::Malformed.into())),
+                    early = visitor.next_packet() => return Err(early.err().unwrap_or(Code::Malformed).into()),
                 }
                 Ok(Seat::New(self.directory.reserve(game, &join)?, join))
             }
@@ -118,24 +107,4 @@ fn cleaned(join: JoinParts) -> Result<JoinParts, Reason> {
         ));
     }
     Ok(JoinParts { name: clean_name(&join.name)?, room, ..join })
-}
-
-async fn next_packet(stream: &mut Stream) -> Result<Vec<u8>, Reason> {
-    loop {
-        match stream.next().await {
-            Some(Ok(Message::Ping(_) | Message::Pong(_))) => {}
-            Some(Ok(Message::Close(_))) | None => return Err(Code::LinkLost.into()),
-            Some(Ok(message)) => return Ok(message.into_data().into()),
-            Some(Err(error)) => return Err(socket::cause(&error).into()),
-        }
-    }
-}
-
-/// Reads on after the goodbye, for the reason that [`closer`](crate::closer) gives.
-async fn refuse(mut stream: Stream, reason: Reason) -> Result<u64, tungstenite::Error> {
-    stream.send(goodbye(reason).into()).await?;
-    stream.close(None).await?;
-    let mut tcp = stream.into_inner();
-    tcp.shutdown().await?;
-    Ok(tokio::io::copy(&mut tcp, &mut tokio::io::sink()).await?)
 }

@@ -16,28 +16,30 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use serde::Deserialize;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::OwnedSemaphorePermit;
+use tokio::time::timeout;
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::server::TlsStream;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 use tower_http::services::ServeDir;
 use tower_http::set_header::SetResponseHeaderLayer;
 use tungstenite::handshake::server::create_response_with_body;
 
 use crate::door::Door;
-use crate::limits::{
-    HTTP_CONNECTION_TIMEOUT, HTTP_HEAD_TIMEOUT, MAX_HTTP_HEAD_BYTES, MAX_VISITORS,
-};
+use crate::limits::{HTTP_CONNECTION_TIMEOUT, HTTP_HEAD_TIMEOUT, MAX_HTTP_HEAD_BYTES};
+use crate::visitor::{Carrier, upgraded};
 
 /// A connection that has not reached a room.
 #[derive(Clone)]
-struct Visitor {
+struct Caller {
     address: SocketAddr,
     _permit: Arc<OwnedSemaphorePermit>,
 }
 
 /// This stands in for `axum::serve`, which would not give an upgraded connection's socket back.
 pub(crate) async fn serve(listener: TcpListener, door: Arc<Door>) {
+    let (places, tls) = (door.visitors.clone(), door.config.tls.clone().map(TlsAcceptor::from));
     let routes = TowerToHyperService::new(routes(door));
-    let places = Arc::new(Semaphore::new(MAX_VISITORS));
     loop {
         let (tcp, address) = match listener.accept().await {
             Ok(accepted) => accepted,
@@ -51,18 +53,32 @@ pub(crate) async fn serve(listener: TcpListener, door: Arc<Door>) {
         else {
             continue;
         };
-        let (routes, visitor) = (routes.clone(), Visitor { address, _permit: permit.into() });
-        let service = hyper::service::service_fn(move |mut request: hyper::Request<_>| {
-            request.extensions_mut().insert(visitor.clone());
-            hyper::service::Service::call(&routes, request)
-        });
-        let mut http = http1::Builder::new();
-        http.timer(TokioTimer::new())
-            .header_read_timeout(HTTP_HEAD_TIMEOUT)
-            .max_buf_size(MAX_HTTP_HEAD_BYTES);
-        let connection = http.serve_connection(TokioIo::new(tcp), service).with_upgrades();
-        tokio::spawn(tokio::time::timeout(HTTP_CONNECTION_TIMEOUT, connection));
+        let (routes, caller) = (routes.clone(), Caller { address, _permit: permit.into() });
+        let handshake = tls.clone();
+        tokio::spawn(timeout(HTTP_CONNECTION_TIMEOUT, async move {
+            match handshake {
+                None => answer(tcp, routes, caller).await,
+                Some(tls) => {
+                    if let Ok(Ok(tls)) = timeout(HTTP_HEAD_TIMEOUT, tls.accept(tcp)).await {
+                        answer(tls, routes, caller).await;
+                    }
+                }
+            }
+        }));
     }
+}
+
+async fn answer(carrier: impl Carrier, routes: TowerToHyperService<Router>, caller: Caller) {
+    let service = hyper::service::service_fn(move |mut request: hyper::Request<_>| {
+        request.extensions_mut().insert(caller.clone());
+        hyper::service::Service::call(&routes, request)
+    });
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new())
+        .header_read_timeout(HTTP_HEAD_TIMEOUT)
+        .max_buf_size(MAX_HTTP_HEAD_BYTES);
+    // An error here is the caller's going away.
+    let _ = http.serve_connection(TokioIo::new(carrier), service).with_upgrades().await;
 }
 
 fn routes(door: Arc<Door>) -> Router {
@@ -72,6 +88,7 @@ fn routes(door: Arc<Door>) -> Router {
         .route("/healthz", get(async || "ok\n"))
         .route("/tickwire/connect", get(connect))
         .route("/tickwire/rooms", get(rooms))
+        .route("/tickwire/transport", get(transport))
         .route(
             "/tickwire/{*file}",
             get(async |Path(file): Path<String>| embedded(tickwire_web::FILES, &file)),
@@ -120,9 +137,13 @@ async fn rooms(State(door): State<Arc<Door>>, Query(filter): Query<RoomFilter>) 
     }
 }
 
+async fn transport(State(door): State<Arc<Door>>) -> Response {
+    Json(door.offer.as_ref().map(|offer| offer.borrow().clone())).into_response()
+}
+
 async fn connect(
     State(door): State<Arc<Door>>,
-    Extension(visitor): Extension<Visitor>,
+    Extension(caller): Extension<Caller>,
     request: Request,
 ) -> Response {
     if !door.config.origins.allow(request.headers()) {
@@ -135,11 +156,20 @@ async fn connect(
         Err(error) => return (StatusCode::BAD_REQUEST, format!("{error}\n")).into_response(),
     };
     tokio::spawn(async move {
-        let visitor = visitor;
-        let upgraded = hyper::upgrade::on(request).await;
-        if let Ok(Ok(parts)) = upgraded.map(|upgraded| upgraded.downcast::<TokioIo<TcpStream>>()) {
-            door.enter(parts.io.into_inner(), parts.read_buf.into(), visitor.address).await;
+        let caller = caller;
+        let Ok(connection) = hyper::upgrade::on(request).await else { return };
+        match connection.downcast::<TokioIo<TcpStream>>() {
+            Ok(plain) => enter(&door, plain, caller.address).await,
+            Err(other) => {
+                if let Ok(tls) = other.downcast::<TokioIo<TlsStream<TcpStream>>>() {
+                    enter(&door, tls, caller.address).await;
+                }
+            }
         }
     });
     response
+}
+
+async fn enter(door: &Door, parts: hyper::upgrade::Parts<TokioIo<impl Carrier>>, from: SocketAddr) {
+    door.enter(upgraded(parts.io.into_inner(), parts.read_buf.into()).await, from).await;
 }

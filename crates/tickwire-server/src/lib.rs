@@ -1,4 +1,4 @@
-//! Runs Tickwire games for clients on WebSockets, with a lobby and the game's static files.
+//! Runs Tickwire games for clients on WebSocket and WebTransport, with a lobby and the game's static files.
 //!
 //! ```no_run
 //! # use tickwire::*;
@@ -17,9 +17,12 @@ mod directory;
 mod door;
 mod http;
 mod limits;
+mod link;
 mod origins;
+mod quic;
 mod running;
-mod socket;
+mod tls;
+mod visitor;
 mod worker;
 
 pub use admission::Applicant;

@@ -1,7 +1,8 @@
 //! Which web pages may use the server.
 
 use axum::http::header::{HOST, ORIGIN};
-use axum::http::{HeaderMap, Uri};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue, Uri};
 
 use crate::ServeError;
 
@@ -21,16 +22,28 @@ impl Origins {
         Ok(Self { any: allowed.len() < given.len(), allowed })
     }
 
-    /// Only browsers send an origin, and only there does checking it protect anyone.
+    /// For a request over HTTP.
     pub fn allow(&self, headers: &HeaderMap) -> bool {
-        let Some(origin) = headers.get(ORIGIN).filter(|_| !self.any) else { return true };
-        let Ok(uri) = Uri::try_from(origin.as_bytes()) else { return false };
-        let is_own = uri
-            .authority()
-            .zip(headers.get(HOST))
-            .is_some_and(|(page, host)| host == page.as_str());
+        self.check(headers.get(ORIGIN).map(HeaderValue::as_bytes), |page| {
+            page.authority()
+                .zip(headers.get(HOST))
+                .is_some_and(|(page, host)| host == page.as_str())
+        })
+    }
+
+    /// For a WebTransport session. Behind a proxy it comes to another port than its page did.
+    pub fn allow_session(&self, origin: Option<&str>, authority: &str) -> bool {
+        self.check(origin.map(str::as_bytes), |page| {
+            Authority::try_from(authority).is_ok_and(|own| page.host() == Some(own.host()))
+        })
+    }
+
+    /// Only browsers send an origin, and only there does checking it protect anyone.
+    fn check(&self, origin: Option<&[u8]>, is_own: impl FnOnce(&Uri) -> bool) -> bool {
+        let Some(origin) = origin.filter(|_| !self.any) else { return true };
+        let Ok(uri) = Uri::try_from(origin) else { return false };
         let is_local = matches!(uri.host(), Some("localhost" | "127.0.0.1" | "[::1]"));
-        is_own || is_local || self.allowed.iter().any(|allowed| origin == allowed)
+        is_own(&uri) || is_local || self.allowed.iter().any(|allowed| origin == allowed.as_bytes())
     }
 }
 

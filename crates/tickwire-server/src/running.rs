@@ -5,14 +5,18 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::num::NonZero;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
+use std::time::Instant;
 
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::{Builder, Runtime};
+use tokio::sync::Semaphore;
+use tokio::task::AbortHandle;
 
 use crate::config::{Config, ServeError};
 use crate::directory::Directory;
 use crate::door::Door;
 use crate::limits::MAX_VISITORS;
+use crate::quic::Quic;
 use crate::worker::{Order, Worker};
 
 /// A server that is listening. Dropping it stops it: every room runs its `closed` hook, and every
@@ -20,7 +24,10 @@ use crate::worker::{Order, Worker};
 #[must_use = "dropping it stops the server"]
 pub struct Running {
     address: SocketAddr,
+    is_secure: bool,
     runtime: Option<Runtime>,
+    /// The tasks that accept connections.
+    listeners: Vec<AbortHandle>,
     workers: Vec<mpsc::Sender<Order>>,
     threads: Vec<JoinHandle<()>>,
 }
@@ -31,7 +38,9 @@ impl Running {
         let found =
             address.to_socket_addrs().map_err(ServeError::Listen)?.min_by_key(SocketAddr::is_ipv6);
         let address = found.ok_or(ServeError::Listen(ErrorKind::AddrNotAvailable.into()))?;
-        let mut running = Self { address, runtime: None, workers: Vec::new(), threads: Vec::new() };
+        let (runtime, listeners, workers, threads) = Default::default();
+        let is_secure = config.tls.is_some();
+        let mut running = Self { address, is_secure, runtime, listeners, workers, threads };
         running.spawn(config).map_err(|error| match error.kind() {
             ErrorKind::AddrInUse => ServeError::PortBusy(address),
             _ => ServeError::Listen(error),
@@ -41,26 +50,34 @@ impl Running {
 
     fn spawn(&mut self, config: Config) -> io::Result<()> {
         let runtime =
-            Builder::new_multi_thread().thread_name("tickwire-http").enable_all().build()?;
+            Builder::new_multi_thread().thread_name("tickwire-net").enable_all().build()?;
         let runtime = self.runtime.insert(runtime);
         let _context = runtime.enter();
         let listener = listen(self.address)?;
-        self.address = listener.local_addr()?;
+        let asked = std::mem::replace(&mut self.address, listener.local_addr()?);
+        // Where any port will do, another program may have this number's UDP port.
+        let bind = |address| Quic::bind(address, config.tls.as_deref());
+        let quic =
+            config.webtransport.then(|| bind(self.address).or_else(|_| bind(asked))).transpose()?;
 
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let directory = Directory::new(cores, config.max_rooms);
+        let queues: Vec<_>;
+        (self.workers, queues) = (0..cores).map(|_| mpsc::channel()).unzip();
+        let (directory, epoch) = (Directory::new(&self.workers, config.max_rooms), Instant::now());
         let named = |name: &str| thread::Builder::new().name(name.into());
         let (closer, ended) = mpsc::channel();
         self.threads.push(named("tickwire-closer").spawn(move || crate::closer::run(&ended))?);
-        for _ in 0..cores {
-            let ((sender, orders), directory) = (mpsc::channel(), directory.clone());
-            let closer = closer.clone();
-            let work = move || Worker::run(directory, &orders, closer);
+        for orders in queues {
+            let (directory, closer) = (directory.clone(), closer.clone());
+            let work = move || Worker::run(directory, epoch, &orders, closer);
             self.threads.push(named("tickwire-rooms").spawn(work)?);
-            self.workers.push(sender);
         }
-        let workers = self.workers.clone();
-        runtime.spawn(crate::http::serve(listener, Arc::new(Door { config, directory, workers })));
+        let (visitors, offer) =
+            (Semaphore::new(MAX_VISITORS).into(), quic.as_ref().map(Quic::offer));
+        let door = Arc::new(Door { config, directory, visitors, offer });
+        self.listeners
+            .extend(quic.map(|quic| runtime.spawn(quic.serve(door.clone())).abort_handle()));
+        self.listeners.push(runtime.spawn(crate::http::serve(listener, door)).abort_handle());
         Ok(())
     }
 
@@ -71,11 +88,11 @@ impl Running {
 
     /// Its address for a browser on this machine.
     pub fn url(&self) -> String {
-        let ip = self.address.ip();
+        let (ip, scheme) = (self.address.ip(), if self.is_secure { "https" } else { "http" });
         if ip.is_unspecified() || ip == std::net::Ipv4Addr::LOCALHOST {
-            format!("http://localhost:{}", self.address.port())
+            format!("{scheme}://localhost:{}", self.address.port())
         } else {
-            format!("http://{}", self.address)
+            format!("{scheme}://{}", self.address)
         }
     }
 
@@ -117,9 +134,11 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+        self.listeners.iter().for_each(AbortHandle::abort);
         // A worker that cannot be told or joined has already ended.
         self.workers.iter().for_each(|orders| drop(orders.send(Order::Stop)));
         self.threads.drain(..).for_each(|thread| drop(thread.join()));
+        // QUIC runs there, and has been carrying the goodbyes.
+        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }
 }

@@ -1,4 +1,4 @@
-//! A thread that runs rooms and owns their sockets. It wakes for ticks and arrivals alone.
+//! A thread that runs rooms and owns their links. It wakes for ticks and orders alone.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -7,26 +7,31 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use tickwire::client::Ticket;
-use tickwire::engine::{Arrival, Host, Link, goodbye};
-use tickwire::{Code, Reason};
+use tickwire::engine::{Arrival, Host, Label, Link, Mail, goodbye};
+use tickwire::{Blueprint, Code, Reason};
 
 use crate::directory::{Directory, Reservation, random};
 use crate::limits::MAX_CATCH_UP_TICKS;
-use crate::socket::Socket;
+use crate::link::Socket;
 
 const NANOS: u128 = 1_000_000_000;
 
 pub(crate) enum Order {
     Join { socket: Socket, reservation: Reservation, name: String, spectator: bool },
     Resume { socket: Socket, ticket: Ticket, received: Option<u64> },
+    Mail { game: Blueprint, label: Label, mail: Mail<Socket> },
     Stop,
 }
 
+/// A listed room's id, and which of its zones this is. `None` is the entrance, or the only one.
+pub(crate) type Address = (u64, Option<String>);
+
 pub(crate) struct Worker {
     directory: Directory,
-    /// Ticks fall on whole periods from here, so rooms with one rate share their wake-ups.
+    /// Ticks fall on whole periods from here on every worker. So rooms with one rate share their
+    /// wake-ups, and the zones of a world keep step.
     epoch: Instant,
-    rooms: BTreeMap<u64, Room>,
+    rooms: BTreeMap<Address, Room>,
     /// It outlives the workers, so sending cannot fail.
     closer: Sender<Socket>,
 }
@@ -40,54 +45,101 @@ struct Room {
 }
 
 impl Worker {
-    pub fn run(directory: Directory, orders: &Receiver<Order>, closer: Sender<Socket>) {
-        let mut worker = Self { directory, epoch: Instant::now(), rooms: BTreeMap::new(), closer };
+    pub fn run(
+        directory: Directory,
+        epoch: Instant,
+        orders: &Receiver<Order>,
+        closer: Sender<Socket>,
+    ) {
+        let mut worker = Self { directory, epoch, rooms: BTreeMap::new(), closer };
+        let mut next_tick = Duration::MAX;
         loop {
-            match orders.recv_timeout(worker.time_to_spare()) {
+            let order = orders.recv_timeout(next_tick.saturating_sub(epoch.elapsed()));
+            // Ticks come first, so that mail from one tick is never seen by another zone's same tick.
+            if next_tick <= epoch.elapsed() {
+                next_tick = worker.tick_what_is_due();
+            }
+            let opened = match order {
                 Ok(Order::Join { socket, reservation, name, spectator }) => {
-                    worker.join(socket, reservation, name, spectator);
+                    worker.join(socket, reservation, name, spectator)
                 }
                 Ok(Order::Resume { socket, ticket, received }) => {
-                    match worker.rooms.get_mut(&ticket.room()) {
-                        Some(room) => room.host.resume(socket, ticket, received),
-                        None => worker.refuse(socket, Code::SeatExpired),
-                    }
+                    worker.resume(socket, ticket, received);
+                    None
                 }
+                Ok(Order::Mail { game, label, mail }) => worker.deliver(&game, &label, mail),
                 Ok(Order::Stop) | Err(RecvTimeoutError::Disconnected) => return worker.stop(),
-                Err(RecvTimeoutError::Timeout) => {}
-            }
-            worker.tick_what_is_due();
+                Err(RecvTimeoutError::Timeout) => None,
+            };
+            next_tick = opened.map_or(next_tick, |due| due.min(next_tick));
         }
     }
 
-    fn time_to_spare(&self) -> Duration {
-        let next_tick = self.rooms.values().map(Room::due).min().unwrap_or(Duration::MAX);
-        next_tick.saturating_sub(self.epoch.elapsed())
-    }
-
-    fn join(&mut self, socket: Socket, reservation: Reservation, name: String, spectator: bool) {
-        let Reservation { game, label, .. } = &reservation;
-        let room = match self.rooms.entry(label.id) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(_) if self.directory.worker_of(label.id).is_none() => {
-                return self.refuse(socket, Code::RoomClosed);
-            }
+    fn open(&mut self, game: &Blueprint, label: &Label) -> Result<&mut Room, Code> {
+        match self.rooms.entry((label.id, label.zone.clone())) {
+            Entry::Occupied(entry) => Ok(entry.into_mut()),
+            Entry::Vacant(_) if !self.directory.is_listed(label.id) => Err(Code::RoomClosed),
             Entry::Vacant(entry) => {
-                let Ok(host) =
-                    catch_unwind(AssertUnwindSafe(|| Host::new(game, random(), label.clone())))
-                else {
-                    return self.refuse(socket, Code::GameFailed);
-                };
-                tracing::info!(game = game.schema().name(), room = label.id, "room opened");
+                let host =
+                    catch_unwind(AssertUnwindSafe(|| Host::new(game, random(), label.clone())));
+                let host = host.map_err(|_| Code::GameFailed)?;
+                let (game, zone) = (game.schema().name(), &label.zone);
+                tracing::info!(game, room = label.id, zone, "room opened");
                 let mut room =
                     Room { host, next_beat: 0, listed_as_started: false, has_lagged: false };
                 room.next_beat = room.beat_at(self.epoch.elapsed()) + 1;
-                entry.insert(room)
+                Ok(entry.insert(room))
+            }
+        }
+    }
+
+    /// Like `deliver`, returns when the room's next tick is due.
+    fn join(
+        &mut self,
+        socket: Socket,
+        reservation: Reservation,
+        name: String,
+        spectator: bool,
+    ) -> Option<Duration> {
+        match self.open(&reservation.game, &reservation.label) {
+            Ok(room) => {
+                let (secret, reservation) = (reservation.secret, Box::new(reservation));
+                room.host.join(socket, Arrival { name, spectator, secret, reservation });
+                Some(room.due())
+            }
+            Err(code) => {
+                self.refuse(socket, code);
+                None
+            }
+        }
+    }
+
+    fn deliver(&mut self, game: &Blueprint, label: &Label, mail: Mail<Socket>) -> Option<Duration> {
+        let due = match self.open(game, label) {
+            Ok(room) => {
+                room.host.deliver(mail);
+                Some(room.due())
+            }
+            Err(code) => {
+                mail.abandon(code.into())
+                    .into_iter()
+                    .for_each(|socket| drop(self.closer.send(socket)));
+                None
             }
         };
-        let secret = u128::from(random()) << 64 | u128::from(random());
-        room.host
-            .join(socket, Arrival { name, spectator, secret, reservation: Box::new(reservation) });
+        self.directory.delivered(label, due.is_some());
+        due
+    }
+
+    fn resume(&mut self, socket: Socket, ticket: Ticket, received: Option<u64>) {
+        let whereabouts = self.directory.whereabouts(ticket);
+        let room = self.rooms.get_mut(&(ticket.room(), whereabouts.clone().flatten()));
+        match room.filter(|room| room.host.holds(ticket)) {
+            Some(room) => room.host.resume(socket, ticket, received),
+            // The seat has moved on since the door looked, so this goes after it.
+            None if whereabouts.is_some() => self.directory.resume(socket, ticket, received),
+            None => self.refuse(socket, Code::SeatExpired),
+        }
     }
 
     fn refuse(&mut self, mut socket: Socket, code: Code) {
@@ -95,21 +147,24 @@ impl Worker {
         drop(self.closer.send(socket));
     }
 
-    fn tick_what_is_due(&mut self) {
-        let now = self.epoch.elapsed();
-        self.rooms.retain(|&id, room| {
+    /// Returns when the next is due.
+    fn tick_what_is_due(&mut self) -> Duration {
+        let (now, mut next) = (self.epoch.elapsed(), Duration::MAX);
+        self.rooms.retain(|address, room| {
             if room.due() <= now {
-                room.keep_time(id, now);
-                room.tick(id, &self.directory, &self.closer);
+                room.keep_time(address, now);
+                room.tick(address, &self.directory, &self.closer);
             }
+            next = next.min(room.due());
             !room.host.is_closed()
         });
+        next
     }
 
     fn stop(self) {
-        for (id, mut room) in self.rooms {
+        for (address, mut room) in self.rooms {
             room.host.close(Code::ServerStopping.into());
-            room.tick(id, &self.directory, &self.closer);
+            room.tick(&address, &self.directory, &self.closer);
         }
     }
 }
@@ -127,13 +182,14 @@ impl Room {
         (time.as_nanos() * self.rate() / NANOS) as u64
     }
 
-    fn keep_time(&mut self, id: u64, now: Duration) {
+    fn keep_time(&mut self, (room, zone): &Address, now: Duration) {
         let behind = self.beat_at(now).saturating_sub(self.next_beat);
         if behind > MAX_CATCH_UP_TICKS {
             self.next_beat += behind;
             if !std::mem::replace(&mut self.has_lagged, true) {
                 tracing::warn!(
-                    room = id,
+                    room,
+                    zone,
                     "the room fell {behind} ticks behind, and skipped that time"
                 );
             }
@@ -141,29 +197,32 @@ impl Room {
         self.next_beat += 1;
     }
 
-    fn tick(&mut self, id: u64, directory: &Directory, closer: &Sender<Socket>) {
-        // A room that is empty but still listed has someone on their way to it.
-        if self.host.is_empty() && directory.worker_of(id).is_none() {
+    fn tick(&mut self, address: &Address, directory: &Directory, closer: &Sender<Socket>) {
+        let (room, zone) = (address.0, &address.1);
+        // A room that is empty but still listed has someone on their way to it, or in another zone.
+        if self.host.is_empty() && !directory.is_listed(room) {
             self.host.close(Code::RoomClosed.into());
         }
         let panicked = catch_unwind(AssertUnwindSafe(|| self.host.tick())).is_err();
         if panicked {
             self.host.abandon(&Reason::from(Code::GameFailed));
         }
+        let undelivered = self.host.mail().filter_map(|mail| directory.post(room, mail));
+        undelivered.for_each(|socket| drop(closer.send(socket)));
         self.host.ended_links().for_each(|socket| drop(closer.send(socket)));
         let blueprint = self.host.blueprint().clone();
         let game = blueprint.schema().name();
-        self.host.warnings().for_each(|warning| tracing::warn!(game, room = id, "{warning}"));
+        self.host.warnings().for_each(|warning| tracing::warn!(game, room, zone, "{warning}"));
         if self.listed_as_started != self.host.has_started() {
             self.listed_as_started = self.host.has_started();
-            directory.set_started(id, self.listed_as_started);
+            directory.set_started(room, self.listed_as_started);
         }
         if self.host.is_closed() {
-            directory.remove(id);
+            directory.closed(address);
             if panicked {
-                tracing::error!(game, room = id, "room closed, because its rules panicked");
+                tracing::error!(game, room, zone, "room closed, because its rules panicked");
             } else {
-                tracing::info!(game, room = id, "room closed");
+                tracing::info!(game, room, zone, "room closed");
             }
         }
     }

@@ -56,6 +56,7 @@
 extern crate self as tickwire;
 
 mod bucket;
+mod channel;
 pub mod client;
 mod codec;
 mod data;
@@ -81,8 +82,8 @@ pub use crate::ids::{EntityId, PlayerId, Tick, TimerId};
 pub use crate::math::Angle;
 pub use crate::reason::{Code, Reason};
 pub use crate::rng::Rng;
-pub use crate::rules::{Blueprint, Control, Game, Room, Setup, Step};
-pub use crate::schema::SchemaError;
+pub use crate::rules::{Blueprint, Control, Game, Room, Setup, Sight, Step, Zone};
+pub use crate::schema::{Interest, SchemaError};
 pub use crate::sim::{CheckpointError, Simulation, TickLog};
 
 /// Schemas and values as data, for games that are declared at run time and for clients that have no
@@ -96,13 +97,17 @@ pub mod dynamic {
 /// For the code that the derive macros write. Not part of the public API.
 #[doc(hidden)]
 pub mod derive {
-    pub use crate::data::{Hints, Row, RowReader, Sink, Source, blank, describe};
+    pub use crate::data::{Hints, RowReader, RowSink, Sink, Source, blank, describe};
 }
 
 /// For Tickwire's other crates, which pin this one's exact version. Not part of the public API.
 #[doc(hidden)]
 pub mod engine {
-    pub use crate::host::{Arrival, Host, Label, Link};
-    pub use crate::limits::{MAX_CLIENT_PACKET_BYTES, MAX_HELLO_BYTES, MAX_SERVER_PACKET_BYTES};
+    pub use crate::channel::Channel;
+    pub use crate::host::{Arrival, Host, Label, Link, Mail};
+    pub use crate::limits::{
+        DATAGRAM_BACKLOG_BYTES, MAX_CLIENT_PACKET_BYTES, MAX_HELLO_BYTES, MAX_SERVER_PACKET_BYTES,
+    };
     pub use crate::protocol::{Hello, Intent, JoinParts, clean_name, goodbye};
+    pub use crate::testing::random::random_value;
 }

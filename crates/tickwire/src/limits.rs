@@ -20,12 +20,25 @@ pub const MAX_SEATS: u32 = 4096;
 pub const MAX_SEAT_HOLD: Duration = Duration::from_secs(24 * 60 * 60);
 
 // Rooms.
-pub const MAX_ENTITIES: usize = 100_000;
+pub const MAX_ENTITIES: usize = 250_000;
 pub const MAX_TIMERS: usize = 100_000;
 /// Entities that enter a client's view in one frame stop once they fill this.
 pub const ENTRY_BYTES_PER_FRAME: usize = 16 * 1024;
 /// What that falls to on a link that keeps backing up.
 pub const MIN_ENTRY_BYTES_PER_FRAME: usize = 256;
+/// The least that a byte budget may be.
+pub const MIN_BUDGET_PER_FRAME: u32 = 64;
+/// The far tier of a byte budget goes in one of this many frames.
+pub const FAR_INTERVAL: u64 = 4;
+pub const DEFAULT_REWIND_LIMIT: Duration = Duration::from_millis(400);
+pub const MAX_REWIND_LIMIT: Duration = Duration::from_secs(2);
+
+// Zones.
+pub const MAX_ZONE_NAME_BYTES: usize = 64;
+pub const MAX_TRAVELLER_BYTES: usize = 1024 * 1024;
+pub const MAX_MAIL_BYTES_PER_TICK: usize = 1024 * 1024;
+/// How long a traveller waits for the next zone's answer.
+pub const JOURNEY_TIMEOUT: Duration = Duration::from_secs(2);
 
 // What a client sends.
 /// The first packet on a link.
@@ -71,7 +84,7 @@ pub const MOVE_ALLOWANCE: Duration = Duration::from_millis(600);
 pub const MAX_UNAPPLIED_INPUT: Duration = Duration::from_secs(3);
 
 // What a server sends.
-/// A packet that a native client will read.
+/// A packet that a client will read.
 pub const MAX_SERVER_PACKET_BYTES: usize = 16 * 1024 * 1024;
 /// Reliable messages held for one seat: about what another player can send in the 30 seconds for
 /// which a seat is held, should the game pass it all on.
@@ -84,6 +97,10 @@ pub const MAX_WAITING_NOTICES: usize = 65_536;
 pub const MAX_ADAPTIVE_DELAY: Duration = Duration::from_millis(400);
 
 // Links.
+/// With QUIC's headers this fits the 1,200 bytes that every path must carry, and every browser takes it.
+pub const MAX_DATAGRAM_BYTES: usize = 1024;
+/// The datagrams that QUIC is given to hold at once. The rest wait in the channel, which repeats none.
+pub const DATAGRAM_BACKLOG_BYTES: usize = 64 * 1024;
 pub const PING_INTERVAL: Duration = Duration::from_millis(500);
 pub const CLIENT_SILENCE_LIMIT: Duration = Duration::from_millis(2500);
 pub const SERVER_SILENCE_LIMIT: Duration = Duration::from_secs(3);

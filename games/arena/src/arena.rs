@@ -62,6 +62,8 @@ pub enum Notice {
     Collected { colour: u8, at: Vec2, points: u8 },
     /// The hero of this colour was bumped here.
     Bumped { colour: u8, at: Vec2 },
+    /// The hero of this colour was shot here.
+    Shot { colour: u8, at: Vec2 },
 }
 
 impl Game for Arena {
@@ -117,6 +119,10 @@ impl Game for Arena {
             Request::RemoveBot => self.remove_bot(room),
         }
         Ok(())
+    }
+
+    fn input(&mut self, room: &mut Room<Self>, player: PlayerId, _: Stick) {
+        self.resolve_shot(room, player);
     }
 
     fn started(&mut self, room: &mut Room<Self>) {

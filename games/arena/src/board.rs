@@ -42,6 +42,12 @@ impl Arena {
         }
     }
 
+    pub(crate) fn take_point(&mut self, loser: u8, winner: u8) {
+        let taken = (*self.score(loser)).min(1);
+        *self.score(loser) -= taken;
+        *self.score(winner) += taken;
+    }
+
     pub(crate) fn score(&mut self, colour: u8) -> &mut u16 {
         let line = self.board.iter_mut().find(|line| line.colour == colour);
         &mut line.expect("every hero is on the board").score

@@ -24,8 +24,8 @@ impl Arena {
             let direction =
                 target.map_or(whim.direction(), |gem| (gem - hero.position).normalize_or_zero());
             let is_far = target.is_some_and(|gem| gem.distance(hero.position) > 140.0);
-            let stick =
-                Stick { direction: direction * EFFORT, dash: is_far && room.rng().chance(0.03) };
+            let dash = is_far && room.rng().chance(0.03);
+            let stick = Stick { direction: direction * EFFORT, dash, ..Stick::default() };
             room.drive::<Hero>(self, id, &stick);
         }
     }

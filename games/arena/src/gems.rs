@@ -55,9 +55,7 @@ impl Arena {
             let Some((_, victim)) = hit else { return };
             victim.shove = dasher.facing.direction() * SHOVE;
             let (colour, at) = (victim.colour, victim.position);
-            let taken = (*self.score(colour)).min(1);
-            *self.score(colour) -= taken;
-            *self.score(dasher.colour) += taken;
+            self.take_point(colour, dasher.colour);
             room.broadcast(Notice::Bumped { colour, at });
         });
     }

@@ -9,6 +9,8 @@ const SPEED: f32 = 200.0;
 const DASH_SPEED: f32 = 640.0;
 const DASH_TICKS: u8 = 6;
 const COOLDOWN_TICKS: u8 = 45;
+pub const RELOAD_TICKS: u8 = 30;
+const RANGE: f32 = 600.0;
 
 /// What a player sends on every tick.
 #[derive(Clone, Debug, Default, Net)]
@@ -18,10 +20,15 @@ pub struct Stick {
     pub direction: Vec2,
     /// Whether to dash, as soon as the cooldown allows.
     pub dash: bool,
+    /// Whether to shoot, as soon as the hero has reloaded.
+    pub fire: bool,
+    /// Which way.
+    pub aim: Angle,
 }
 
 /// A player's or a bot's avatar.
 #[derive(Clone, Debug, Default, Entity)]
+#[net(rewinds)]
 pub struct Hero {
     /// Its centre.
     #[net(range = 0.0..1200.0, step = 1.0 / 16.0, smooth)]
@@ -38,7 +45,15 @@ pub struct Hero {
     /// The ticks until it can dash again.
     #[net(range = 0..=COOLDOWN_TICKS, owner_only)]
     pub cooldown: u8,
-    /// The speed that a bump gave it, which dies away.
+    /// The ticks until it can shoot again.
+    #[net(range = 0..=RELOAD_TICKS)]
+    pub reload: u8,
+    /// The direction of its last shot.
+    pub aim: Angle,
+    /// How far that shot went before a wall stopped it.
+    #[net(range = 0.0..RANGE, step = 1.0)]
+    pub beam: f32,
+    /// The speed that a bump or a shot gave it, which dies away.
     #[net(range = -512.0..512.0, step = 1.0, owner_only)]
     pub shove: Vec2,
 }
@@ -63,5 +78,15 @@ impl Control<Arena> for Hero {
             self.position = level::push_out(&step.game().walls, self.position + third, RADIUS);
         }
         self.shove = (self.shove * 0.8).trunc();
+        self.reload = self.reload.saturating_sub(1);
+        if stick.fire && self.reload == 0 {
+            (self.reload, self.aim) = (RELOAD_TICKS, stick.aim);
+            self.beam = level::line_of_sight(
+                &step.game().walls,
+                self.position,
+                stick.aim.direction(),
+                RANGE,
+            );
+        }
     }
 }

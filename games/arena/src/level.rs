@@ -47,6 +47,18 @@ pub fn push_out(walls: &[Wall], mut centre: Vec2, radius: f32) -> Vec2 {
     centre.clamp(Vec2::splat(radius), SIZE - radius)
 }
 
+/// How far a ray goes before it meets a wall or the edge, up to `range`.
+pub fn line_of_sight(walls: &[Wall], from: Vec2, direction: Vec2, range: f32) -> f32 {
+    // The distances at which the ray enters a box, and leaves it.
+    let span = |min: Vec2, max: Vec2| {
+        let (a, b) = ((min - from) / direction, (max - from) / direction);
+        (a.min(b).max_element(), a.max(b).min_element())
+    };
+    let hits = walls.iter().map(|wall| span(wall.min, wall.max));
+    let hits = hits.filter(|&(enters, leaves)| 0.0 <= enters && enters <= leaves);
+    hits.map(|(enters, _)| enters).fold(range.min(span(Vec2::ZERO, SIZE).1), f32::min)
+}
+
 pub fn is_clear(walls: &[Wall], centre: Vec2, radius: f32) -> bool {
     push_out(walls, centre, radius) == centre
 }

@@ -3,12 +3,13 @@
 
 use tickwire::{Blueprint, SchemaError};
 use tickwire_arena::Arena;
+use tickwire_arena::battle::Battle;
 
-tickwire_client::export!(Arena);
+tickwire_client::export!(Arena, Battle);
 
 /// Every sample game.
 pub fn blueprints() -> Result<Vec<Blueprint>, SchemaError> {
-    Ok(vec![Blueprint::of::<Arena>()?])
+    Ok(vec![Blueprint::of::<Arena>()?, Blueprint::of::<Battle>()?])
 }
 
 /// Their pages, and the module that those load.

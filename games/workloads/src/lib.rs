@@ -1,26 +1,39 @@
-//! The game that `tickwire bench` runs. `docs/benchmarks.md` defines it.
+//! The games that `tickwire bench` runs. `docs/benchmarks.md` defines them.
 
+mod digest;
 mod mover;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use tickwire::client::Client;
 use tickwire::{
-    Angle, Control, Entity, EntityId, Game, Net, PlayerId, Reason, Room, Setup, Step, Vec2,
+    Angle, Control, Entity, Game, Interest, Net, PlayerId, Reason, Room, Setup, Step, Vec2,
 };
 
+pub use crate::digest::digest;
 pub use crate::mover::random_heading;
-use crate::mover::{MAP, Mover};
+use crate::mover::{Mover, WIDEST_MAP};
 
 const PLAYER_SPEED: f32 = 200.0;
+/// The side of the square that a client of a [`Region`] sees.
+const VIEW: f32 = 1024.0;
 
-/// The room-wide state. One game serves every workload: a room's first client fills it.
+/// The game in which every client sees everything. A room's first client fills it.
 #[derive(Clone, Default, Entity)]
 pub struct Workload {
-    /// Whether everything has stopped, so that clients can be compared with the server.
-    pub frozen: bool,
-    #[net(server_only)]
+    state: State,
+}
+
+/// The same game, with each client seeing a square around its player.
+#[derive(Clone, Default, Entity)]
+pub struct Region {
+    state: State,
+}
+
+#[derive(Clone, Default, Net)]
+struct State {
+    /// The side of the map.
+    map: f32,
     steering: bool,
+    /// Whether everything has stopped, so that clients can be compared with the server.
+    frozen: bool,
 }
 
 /// What a player sends on every tick.
@@ -34,10 +47,13 @@ pub struct Course {
 /// What the benchmark asks of a room.
 #[derive(Clone, Net)]
 pub enum Order {
-    /// Adds walkers or steerers.
+    /// Scatters the players over a map, and adds walkers or steerers.
     Populate {
+        /// The side of the map.
+        #[net(range = 1.0..WIDEST_MAP, step = 1.0)]
+        map: f32,
         /// How many.
-        #[net(range = 0..=20_000)]
+        #[net(range = 0..=100_000)]
         count: u32,
         /// Whether they are steerers.
         steering: bool,
@@ -49,14 +65,14 @@ pub enum Order {
 /// The answer to [`Order::Freeze`].
 #[derive(Clone, Net)]
 pub enum Report {
-    /// What [`digest`] must give for every client.
+    /// What [`digest`] must give for the client that asked.
     Digest(u64),
 }
 
 /// A player's avatar.
-#[derive(Clone, Entity)]
+#[derive(Clone, Default, Entity)]
 struct Player {
-    #[net(range = 0.0..MAP, step = 1.0 / 16.0, smooth)]
+    #[net(range = 0.0..WIDEST_MAP, step = 1.0 / 16.0, smooth, position)]
     position: Vec2,
     #[net(steps = 256, smooth)]
     heading: Angle,
@@ -66,78 +82,91 @@ struct Player {
     anim: u8,
 }
 
-impl Control<Workload> for Player {
-    fn control(&mut self, course: &Course, step: &mut Step<Workload>) {
-        if !step.game().frozen {
-            self.heading = course.heading;
-            self.position += course.heading.direction() * PLAYER_SPEED * step.dt();
-            self.position = self.position.clamp(Vec2::ZERO, Vec2::splat(MAP));
+/// Makes a game of a struct that holds a [`State`], given the side of its view.
+macro_rules! game {
+    ($game:ident, $name:literal, $view:expr) => {
+        impl Game for $game {
+            const NAME: &str = $name;
+            type Input = Course;
+            type Command = Order;
+            type Event = Report;
+            type Timer = ();
+
+            fn setup(setup: &mut Setup<Self>) {
+                setup.max_players(2000).controlled::<Player>().entity::<Mover>();
+                if let Some(side) = $view {
+                    setup.interest(Interest::rectangle(Vec2::splat(side)).margin(0.0));
+                }
+            }
+
+            fn joined(&mut self, room: &mut Room<Self>, player: PlayerId) {
+                room.spawn_owned(player, Player::default());
+            }
+
+            fn command(
+                &mut self,
+                room: &mut Room<Self>,
+                player: PlayerId,
+                order: Order,
+            ) -> Result<(), Reason> {
+                self.state.obey(room, player, order, $view);
+                Ok(())
+            }
+
+            fn tick(&mut self, room: &mut Room<Self>) {
+                self.state.tick(room);
+            }
         }
-    }
+
+        impl Control<$game> for Player {
+            fn control(&mut self, course: &Course, step: &mut Step<$game>) {
+                step.game().state.walk(self, course, step.dt());
+            }
+        }
+    };
 }
 
-impl Game for Workload {
-    const NAME: &str = "workload";
-    type Input = Course;
-    type Command = Order;
-    type Event = Report;
-    type Timer = ();
+game!(Workload, "workload", None);
+game!(Region, "region", Some(VIEW));
 
-    fn setup(setup: &mut Setup<Self>) {
-        setup.max_players(32).controlled::<Player>().entity::<Mover>();
+impl State {
+    fn walk(&self, player: &mut Player, course: &Course, dt: f32) {
+        if !self.frozen {
+            player.heading = course.heading;
+            player.position += course.heading.direction() * PLAYER_SPEED * dt;
+            player.position = player.position.clamp(Vec2::ZERO, Vec2::splat(self.map));
+        }
     }
 
-    fn joined(&mut self, room: &mut Room<Self>, player: PlayerId) {
-        let Mover { position, heading, hp, anim, .. } = Mover::random(room.rng());
-        room.spawn_owned(player, Player { position, heading, hp, anim });
-    }
-
-    fn command(&mut self, room: &mut Room<Self>, _: PlayerId, order: Order) -> Result<(), Reason> {
+    fn obey<G: Game<Event = Report>>(
+        &mut self,
+        room: &mut Room<G>,
+        player: PlayerId,
+        order: Order,
+        view: Option<f32>,
+    ) {
         match order {
-            Order::Populate { count, steering } => {
-                self.steering = steering;
-                for _ in 0..count {
-                    let mover = Mover::random(room.rng());
-                    room.spawn(mover);
+            Order::Populate { map, count, steering } => {
+                (self.map, self.steering) = (map, steering);
+                let mut rng = room.rng().fork();
+                for (_, player) in room.iter_mut::<Player>() {
+                    let Mover { position, heading, hp, anim, .. } = Mover::random(map, &mut rng);
+                    *player = Player { position, heading, hp, anim };
                 }
+                (0..count).for_each(|_| _ = room.spawn(Mover::random(map, &mut rng)));
             }
             Order::Freeze => {
                 self.frozen = true;
-                let movers = room
-                    .iter::<Mover>()
-                    .map(|(id, m)| hash(id, m.position, m.heading, m.hp, m.anim));
-                let players = room
-                    .iter::<Player>()
-                    .map(|(id, p)| hash(id, p.position, p.heading, p.hp, p.anim));
-                let digest = movers.chain(players).fold(0, u64::wrapping_add);
-                room.answer(Report::Digest(digest));
+                room.answer(Report::Digest(digest::expected(room, player, view)));
             }
         }
-        Ok(())
     }
 
-    fn tick(&mut self, room: &mut Room<Self>) {
+    fn tick<G: Game>(&self, room: &mut Room<G>) {
         if !self.frozen {
             let (mut rng, dt) = (room.rng().fork(), room.dt());
-            room.iter_mut::<Mover>().for_each(|(_, mover)| mover.step(self.steering, dt, &mut rng));
+            let movers = room.iter_mut::<Mover>();
+            movers.for_each(|(_, mover)| mover.step(self.steering, self.map, dt, &mut rng));
         }
     }
-}
-
-/// A hash of every field of every entity that a client holds.
-pub fn digest(client: &Client) -> u64 {
-    let movers =
-        client.iter::<Mover>().map(|(id, m)| hash(id, m.position, m.heading, m.hp, m.anim));
-    let players =
-        client.iter::<Player>().map(|(id, p)| hash(id, p.position, p.heading, p.hp, p.anim));
-    movers.chain(players).fold(0, u64::wrapping_add)
-}
-
-/// This rounds by itself, so the check does not lean on the engine's own rounding.
-fn hash(id: EntityId, position: Vec2, heading: Angle, hp: u16, anim: u8) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    let position = position.to_array().map(|part| (part * 16.0).round_ties_even() as i32);
-    let heading = (heading.radians() / mover::HEADING_STEP).round() as i32 & 255;
-    (id, position, heading, hp, anim).hash(&mut hasher);
-    hasher.finish()
 }

@@ -4,13 +4,14 @@ use std::f32::consts::{PI, TAU};
 
 use tickwire::{Angle, Entity, Rng, Vec2};
 
-pub const MAP: f32 = 8192.0;
+/// Room for ten times the usual map's area.
+pub const WIDEST_MAP: f32 = 26_000.0;
 pub const HEADING_STEP: f32 = TAU / 256.0;
 const WALKING_SPEED: f32 = 120.0;
 
 #[derive(Clone, Entity)]
 pub struct Mover {
-    #[net(range = 0.0..MAP, step = 1.0 / 16.0, smooth)]
+    #[net(range = 0.0..WIDEST_MAP, step = 1.0 / 16.0, smooth, position)]
     pub position: Vec2,
     #[net(steps = 256, smooth)]
     pub heading: Angle,
@@ -35,10 +36,10 @@ pub fn random_heading(rng: &mut Rng) -> Angle {
 }
 
 impl Mover {
-    pub fn random(rng: &mut Rng) -> Self {
+    pub fn random(map: f32, rng: &mut Rng) -> Self {
         let heading = random_heading(rng);
         Self {
-            position: Vec2::new(rng.between(0.0..MAP), rng.between(0.0..MAP)),
+            position: Vec2::new(rng.between(0.0..map), rng.between(0.0..map)),
             heading,
             hp: rng.below(1001) as u16,
             anim: rng.below(8) as u8,
@@ -49,7 +50,7 @@ impl Mover {
         }
     }
 
-    pub fn step(&mut self, steering: bool, dt: f32, rng: &mut Rng) {
+    pub fn step(&mut self, steering: bool, map: f32, dt: f32, rng: &mut Rng) {
         if steering {
             if rng.chance(1.0 / 10.0) {
                 self.turn_rate = rng.between(-PI..PI);
@@ -66,7 +67,7 @@ impl Mover {
             self.anim = rng.below(8) as u8;
         }
         let free = self.position + self.direction * self.speed * dt;
-        self.position = free.clamp(Vec2::ZERO, Vec2::splat(MAP));
+        self.position = free.clamp(Vec2::ZERO, Vec2::splat(map));
         if free.x != self.position.x {
             self.turn(PI - self.angle);
         }

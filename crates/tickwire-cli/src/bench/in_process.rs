@@ -5,8 +5,6 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use tickwire::client::{Client, Join, Notice};
 use tickwire::testing::{Harness, Peer};
-use tickwire::{Blueprint, Game};
-use tickwire_workloads::Workload;
 
 use super::crowd::{self, Network};
 use super::{Measurement, Shape};
@@ -18,11 +16,11 @@ struct Rooms {
 }
 
 pub(super) fn measure(shape: &Shape, seconds: f32) -> Result<Measurement> {
-    let blueprint = Blueprint::of::<Workload>()?;
+    let join = Join::new(shape.game.schema().name());
     let open = |seed| {
-        let mut room = Harness::of(&blueprint, seed as u64);
-        let peers =
-            (0..shape.clients).map(|_| room.connect(Join::new(Workload::NAME), None)).collect();
+        let mut room = Harness::of(&shape.game, seed as u64);
+        let peers: Vec<_> = (0..shape.clients).map(|_| room.connect(join.clone(), None)).collect();
+        peers.iter().for_each(|&peer| room.client(peer).set_drawing(false));
         room.run(0.5);
         (room, peers)
     };

@@ -5,10 +5,15 @@ mod in_process;
 mod sockets;
 mod usage;
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use tickwire::{Blueprint, SchemaError};
+use tickwire_workloads::Region;
+
+use crate::network::{TransportFlag, allow_many_sockets};
 
 /// Seconds for the rooms to fill, and the codec to settle on its modes.
 const WARM_UP: f32 = 3.0;
@@ -22,6 +27,15 @@ pub struct Options {
     /// Use no sockets, and time the server's share alone
     #[arg(long)]
     in_process: bool,
+    /// What the clients connect by
+    #[arg(long, default_value = "ws", conflicts_with = "in_process")]
+    transport: TransportFlag,
+    /// Multiply a room's clients, entities and area by this
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10))]
+    scale: u32,
+    /// Measure how smoothly 8 clients draw, when they reach the server by this address of a bad path
+    #[arg(long, value_name = "IP", conflicts_with_all = ["in_process", "scale"])]
+    through: Option<IpAddr>,
     /// Be the clients of the benchmark at this address
     #[arg(long, hide = true)]
     clients_of: Option<String>,
@@ -36,22 +50,42 @@ enum Workload {
     Horde,
     /// One room of 32 clients and 2,000 steerers
     Swarm,
+    /// One room of 200 clients and 10,000 walkers, in which each sees a square around it
+    Zone,
 }
 
 struct Shape {
+    game: Blueprint,
     rooms: usize,
     clients: usize,
     movers: u32,
     steering: bool,
+    /// The side of the map.
+    map: f32,
+    /// Whether clients draw behind the newest frame, as a player's does.
+    interpolates: bool,
 }
 
-impl Workload {
-    fn shape(self) -> Shape {
-        match self {
-            Self::Arena => Shape { rooms: 25, clients: 8, movers: 24, steering: false },
-            Self::Horde => Shape { rooms: 1, clients: 32, movers: 2000, steering: false },
-            Self::Swarm => Shape { rooms: 1, clients: 32, movers: 2000, steering: true },
-        }
+impl Options {
+    fn shape(&self) -> Result<Shape, SchemaError> {
+        let (rooms, clients, movers) = match self.workload {
+            Workload::Arena => (25, 8, 24),
+            Workload::Horde | Workload::Swarm => (1, 32, 2000),
+            Workload::Zone => (1, 200, 10_000),
+        };
+        let (rooms, clients) = if self.through.is_some() { (1, 8) } else { (rooms, clients) };
+        Ok(Shape {
+            game: match self.workload {
+                Workload::Zone => Blueprint::of::<Region>()?,
+                _ => Blueprint::of::<tickwire_workloads::Workload>()?,
+            },
+            rooms,
+            clients: clients * self.scale as usize,
+            movers: movers * self.scale,
+            steering: matches!(self.workload, Workload::Swarm),
+            map: (8192.0 * (self.scale as f32).sqrt()).round(),
+            interpolates: self.through.is_some(),
+        })
     }
 }
 
@@ -60,6 +94,10 @@ impl Workload {
 struct Received {
     frames: u64,
     bytes: u64,
+    updates: u64,
+    starved_updates: u64,
+    /// The sum of the drawing delay over those updates.
+    delay: Duration,
 }
 
 struct Measurement {
@@ -69,25 +107,34 @@ struct Measurement {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let shape = options.workload.shape();
+    allow_many_sockets();
+    let shape = options.shape()?;
     let seconds = f32::from(options.seconds);
     let Measurement { received, cpu, elapsed } = match &options.clients_of {
-        Some(address) => return sockets::be_the_clients(address, &shape, seconds),
+        Some(address) => {
+            return sockets::be_the_clients(address, options.transport.into(), &shape, seconds);
+        }
         None if options.in_process => in_process::measure(&shape, seconds)?,
-        None => sockets::measure()?,
+        None => sockets::measure(&shape, options.through)?,
     };
     let (clients, frames) = (shape.rooms * shape.clients, received.frames as f64);
     let rounded = |figure: f64| (figure * 100.0).round() / 100.0;
-    let line = serde_json::json!({
+    let mut line = serde_json::json!({
         "system": "tickwire",
         "workload": options.workload,
         "in_process": options.in_process,
+        "transport": (!options.in_process).then_some(options.transport),
         "clients": clients,
         "cpu_us_per_client_tick": rounded(cpu.as_secs_f64() * 1e6 / frames),
         "bytes_per_client_tick": rounded(received.bytes as f64 / frames),
         "ticks_per_second": rounded(frames / clients as f64 / elapsed.as_secs_f64()),
         "peak_rss_mb": rounded(usage::so_far()?.peak_bytes as f64 / 1e6),
     });
+    if shape.interpolates {
+        let updates = received.updates as f64;
+        line["starved_percent"] = rounded(100.0 * received.starved_updates as f64 / updates).into();
+        line["mean_delay_ms"] = rounded(1000.0 * received.delay.as_secs_f64() / updates).into();
+    }
     println!("{line}");
     Ok(())
 }

@@ -2,23 +2,24 @@
 //! the measured time begins, one as it ends, and then what it received.
 
 use std::io::{BufRead, BufReader};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
-use tickwire::Game;
-use tickwire_client::{Client, Connection, Endpoint, Join, Notice};
+use tickwire_client::{Client, Connection, Endpoint, Join, Notice, Status, Transport};
 use tickwire_server::Server;
-use tickwire_workloads::Workload;
 
 use super::crowd::{self, FRAME_RATE, Network};
 use super::{Measurement, Shape, usage};
 
-pub(super) fn measure() -> Result<Measurement> {
-    let server = Server::new().game::<Workload>().start("127.0.0.1:0")?;
+pub(super) fn measure(shape: &Shape, through: Option<IpAddr>) -> Result<Measurement> {
+    let host = if through.is_some() { Ipv4Addr::UNSPECIFIED } else { Ipv4Addr::LOCALHOST };
+    let server = Server::new().blueprint(shape.game.clone()).start((host, 0))?;
+    let address = SocketAddr::new(through.unwrap_or(host.into()), server.address().port());
     let mut clients = Command::new(env::current_exe()?);
-    clients.args(env::args_os().skip(1)).arg(format!("--clients-of={}", server.address()));
+    clients.args(env::args_os().skip(1)).arg(format!("--clients-of={address}"));
     let mut clients = clients.stdout(Stdio::piped()).spawn()?;
     let mut marks = Vec::new();
     for line in BufReader::new(clients.stdout.take().context("no output")?).lines() {
@@ -36,16 +37,22 @@ struct Sockets {
     next_frame: Instant,
 }
 
-pub(super) fn be_the_clients(address: &str, shape: &Shape, seconds: f32) -> Result<()> {
-    let endpoint = Endpoint::new(address)?;
-    let join = |index| {
-        endpoint.join(Join::new(Workload::NAME).room(&format!("{}", index / shape.clients)))
-    };
+pub(super) fn be_the_clients(
+    address: &str,
+    transport: Transport,
+    shape: &Shape,
+    seconds: f32,
+) -> Result<()> {
+    let (endpoint, game) =
+        (Endpoint::new(address)?.transport(transport), shape.game.schema().name());
+    let join =
+        |index: usize| endpoint.join(Join::new(game).room(&(index / shape.clients).to_string()));
     let mut connections: Vec<_> = (0..shape.rooms * shape.clients).map(join).collect();
-    for index in 0..connections.len() {
-        connections.iter_mut().for_each(Connection::keep_alive);
-        connections[index].wait_until_joined()?;
+    while connections.iter().any(|connection| *connection.status() == Status::Joining) {
+        connections.iter_mut().for_each(|connection| drop(connection.update()));
+        thread::sleep(Duration::from_millis(10));
     }
+    connections.iter_mut().try_for_each(Connection::wait_until_joined)?;
     let received =
         crowd::play(&mut Sockets { connections, next_frame: Instant::now() }, shape, seconds)?;
     println!("{}", serde_json::to_string(&received)?);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use tickwire::client::{Client, Conditions, Interpolation, Join, RequestId, Status};
+use tickwire::client::{Client, Conditions, Interpolation, Join, RequestId, Status, Transport};
 use tickwire::{Code, EntityId, PlayerId, Reason};
 
 use super::{Rules, json};
@@ -16,7 +16,7 @@ enum Call {
     Join(Join),
     Resume(String),
     Free,
-    LinkOpened,
+    LinkOpened { datagrams: bool },
     LinkClosed,
     KeepAlive,
     Update { attended: bool },
@@ -37,10 +37,14 @@ enum Call {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected true, false or a delay in milliseconds")]
+#[serde(untagged, expecting = "expected true, false, a delay in milliseconds, or { atMost }")]
 enum Delay {
     Adaptive(bool),
     Milliseconds(f32),
+    #[serde(rename_all = "camelCase")]
+    Bounded {
+        at_most: f32,
+    },
 }
 
 #[derive(Default, Deserialize)]
@@ -49,7 +53,7 @@ struct Network {
     round_trip: f32,
     jitter: f32,
     loss: f32,
-    burst: f32,
+    burst: u32,
 }
 
 pub(super) fn perform(
@@ -74,7 +78,8 @@ fn on_client(call: Call, client: &mut Client, now: Duration) -> Result<Json, Rea
     let numbered = |request: Result<RequestId, Reason>| Ok(request?.get().into());
     match call {
         Call::Join(_) | Call::Resume(_) | Call::Free => unreachable!("`perform` took these"),
-        Call::LinkOpened => client.link_opened(now),
+        Call::LinkOpened { datagrams: true } => client.link_opened(Transport::WebTransport, now),
+        Call::LinkOpened { datagrams: false } => client.link_opened(Transport::WebSocket, now),
         Call::LinkClosed => client.link_closed(now),
         Call::KeepAlive => client.keep_alive(now),
         Call::Update { attended } => {
@@ -98,6 +103,9 @@ fn on_client(call: Call, client: &mut Client, now: Duration) -> Result<Json, Rea
             Delay::Adaptive(true) => Interpolation::Adaptive,
             Delay::Adaptive(false) => Interpolation::Off,
             Delay::Milliseconds(delay) => Interpolation::Fixed(Duration::from_millis(delay as u64)),
+            Delay::Bounded { at_most } => {
+                Interpolation::AtMost(Duration::from_millis(at_most as u64))
+            }
         }),
         Call::Simulate(Network { round_trip, jitter, loss, burst }) => {
             if !(0.0..=1.0).contains(&loss) {
@@ -122,6 +130,10 @@ fn seat(client: &Client) -> Json {
         "player": client.player(),
         "ticket": client.ticket().map(|ticket| ticket.to_string()),
         "lobby": client.lobby(),
+        "transport": client.transport().map(|transport| match transport {
+            Transport::WebSocket => "websocket",
+            _ => "webtransport",
+        }),
         "predicting": client.is_predicting(),
         "tickRate": client.schema().map(|schema| schema.tick_rate()),
         "smooth": client.schema().map(json::smooth_fields),
@@ -135,6 +147,9 @@ fn stats(client: &Client) -> Json {
         "roundTrip": stats.round_trip.as_secs_f64() * 1000.0,
         "delay": stats.delay.as_secs_f64() * 1000.0,
         "frames": stats.frames,
+        "buffered": stats.buffered,
+        "updates": stats.updates,
+        "starvedUpdates": stats.starved_updates,
         "corrections": stats.corrections,
         "bytes": stats.bytes,
         "correctionsPerSecond": stats.corrections_per_second,

@@ -3,17 +3,19 @@
 use std::ops::{Deref, DerefMut};
 use std::time::{Duration, Instant};
 
-use tickwire::client::{Action, Client, Notice, Status};
+use tickwire::client::{Action, Client, Notice, Status, Transport};
 use tickwire::{Code, Reason};
 
+use super::address::Address;
 use super::socket::{Arrival, Socket};
 
-/// A [`Client`] on a WebSocket. It dereferences to that client, and leaves the room when dropped.
+/// A [`Client`] on a real network. It dereferences to that client, and leaves the room when dropped.
 ///
-/// Only [`wait_until_joined`](Self::wait_until_joined) blocks.
+/// Only [`wait_until_joined`](Self::wait_until_joined) blocks, and dropping it for up to 50 ms.
 pub struct Connection {
     client: Client,
-    url: String,
+    address: Address,
+    transport: Option<Transport>,
     epoch: Instant,
     socket: Option<Socket>,
     /// Why the last socket failed.
@@ -22,10 +24,11 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub(super) fn new(client: Client, url: String) -> Self {
+    pub(super) fn new(client: Client, address: Address, transport: Option<Transport>) -> Self {
         let mut connection = Self {
             client,
-            url,
+            address,
+            transport,
             epoch: Instant::now(),
             socket: None,
             failure: None,
@@ -41,7 +44,7 @@ impl Connection {
         let now = self.read();
         let mut notices = std::mem::take(&mut self.held);
         notices.extend(self.client.update_at(now));
-        self.write();
+        self.write(false);
         if let Some(Notice::Closed(reason)) = notices.last_mut() {
             *reason = self.explain(reason);
         }
@@ -52,7 +55,7 @@ impl Connection {
     pub fn keep_alive(&mut self) {
         let now = self.read();
         self.client.keep_alive(now);
-        self.write();
+        self.write(false);
     }
 
     /// Blocks until the room's state has arrived, or the join has failed. The next `update` returns
@@ -71,7 +74,7 @@ impl Connection {
     fn explain(&self, reason: &Reason) -> Reason {
         match &self.failure {
             Some(failure) if reason.code() == Code::Unreachable => {
-                Reason::new(Code::Unreachable, format!("cannot reach {}: {failure}", self.url))
+                Reason::new(Code::Unreachable, format!("cannot reach {}: {failure}", self.address))
             }
             _ => reason.clone(),
         }
@@ -81,8 +84,11 @@ impl Connection {
         let now = self.epoch.elapsed();
         while let Some(arrival) = self.socket.as_mut().and_then(Socket::poll) {
             match arrival {
-                Arrival::Opened => self.client.link_opened(now),
-                Arrival::Packet(packet) => self.client.link_received(packet, now),
+                Arrival::Opened(transport) => self.client.link_opened(transport, now),
+                Arrival::Packet(packet, time) => {
+                    let time = time.map_or(now, |time| now.min(time - self.epoch));
+                    self.client.link_received(packet, time);
+                }
                 Arrival::Failed(failure) => {
                     (self.socket, self.failure) = (None, Some(failure));
                     self.client.link_closed(now);
@@ -92,12 +98,18 @@ impl Connection {
         now
     }
 
-    fn write(&mut self) {
+    fn write(&mut self, is_last: bool) {
         while let Some(action) = self.client.next_action() {
             match action {
-                Action::Open => self.socket = Some(Socket::open(&self.url)),
-                Action::Send(packet) => self.socket.iter_mut().for_each(|s| s.send(&packet)),
-                Action::Close => self.socket.take().into_iter().for_each(Socket::close),
+                Action::Open => self.socket = Some(Socket::open(&self.address, self.transport)),
+                Action::Send(packet) => {
+                    if let Some(socket) = &mut self.socket {
+                        socket.send(packet);
+                    }
+                }
+                Action::Close => {
+                    self.socket.take().into_iter().for_each(|socket| socket.close(is_last))
+                }
             }
         }
     }
@@ -120,6 +132,6 @@ impl DerefMut for Connection {
 impl Drop for Connection {
     fn drop(&mut self) {
         self.client.leave();
-        self.write();
+        self.write(true);
     }
 }

@@ -1,21 +1,17 @@
 //! A server's address, and the ways to enter its rooms.
 
-use std::time::Duration;
-
 use serde::Deserialize;
-use tickwire::client::{Client, Join, Ticket};
+use tickwire::client::{Client, Join, Ticket, Transport};
 use tickwire::{Blueprint, Code, Reason};
-use tungstenite::http::Uri;
 
 use super::Connection;
-
-const LIST_TIMEOUT: Duration = Duration::from_secs(10);
+use super::address::Address;
 
 /// A server, and the rules that this program can predict by.
 #[derive(Clone, Debug)]
 pub struct Endpoint {
-    /// The host, port and any path, with no scheme and no slash at the end.
-    base: String,
+    address: Address,
+    transport: Option<Transport>,
     rules: Vec<Blueprint>,
 }
 
@@ -41,18 +37,16 @@ pub struct Listing {
 }
 
 impl Endpoint {
-    /// The server at `localhost:9000`, `http://localhost:9000` or `ws://localhost:9000`.
+    /// The server at an address such as `localhost:9000`, `http://localhost:9000` or, with TLS,
+    /// `https://play.example.com`.
     pub fn new(address: &str) -> Result<Self, Reason> {
-        let refuse = |why| Reason::new(Code::Unreachable, format!("{address:?} {why}"));
-        let base = match address.trim().split_once("://").unwrap_or(("ws", address.trim())) {
-            ("ws" | "http", base) => base.trim_end_matches('/'),
-            ("wss" | "https", _) => return Err(refuse("needs TLS, which the native client lacks")),
-            _ => "",
-        };
-        match format!("ws://{base}").parse::<Uri>() {
-            Ok(uri) if uri.query().is_none() => Ok(Self { base: base.into(), rules: Vec::new() }),
-            _ => Err(refuse("is not an address such as localhost:9000")),
-        }
+        Ok(Self { address: Address::parse(address)?, transport: None, rules: Vec::new() })
+    }
+
+    /// Uses this transport alone. By default a link is WebTransport if that opens within 850 ms, and
+    /// otherwise a WebSocket.
+    pub fn transport(self, transport: Transport) -> Self {
+        Self { transport: Some(transport), ..self }
     }
 
     /// Adds a game's rules, so that what the player controls in that game is predicted.
@@ -72,20 +66,14 @@ impl Endpoint {
     }
 
     fn connect(&self, client: Client) -> Connection {
-        Connection::new(client, format!("ws://{}/tickwire/connect", self.base))
+        Connection::new(client, self.address.clone(), self.transport)
     }
 
     /// Up to 200 of a game's public rooms, those with a free seat first. It blocks for up to 10 seconds.
     pub fn rooms(&self, game: &str) -> Result<Vec<Listing>, Reason> {
-        let failed =
-            |error: ureq::Error| Reason::new(Code::Unreachable, format!("{}: {error}", self.base));
-        let request = ureq::get(format!("http://{}/tickwire/rooms", self.base)).query("game", game);
-        // The WebSocket goes by no proxy either.
-        let config = request.config().proxy(None).http_status_as_error(false);
-        let mut response =
-            config.timeout_global(Some(LIST_TIMEOUT)).build().call().map_err(failed)?;
-        let body = response.body_mut().read_to_string().map_err(failed)?;
-        if response.status() == 404 {
+        let failed = |error| Reason::new(Code::Unreachable, format!("{}: {error}", self.address));
+        let (status, body) = self.address.get("rooms", &[("game", game)]).map_err(failed)?;
+        if status == 404 {
             return Err(Reason::new(Code::UnknownGame, body));
         }
         serde_json::from_str(&body).map_err(|error| Reason::new(Code::Malformed, error.to_string()))

@@ -1,8 +1,14 @@
-//! The client over a WebSocket of its own.
+//! The client over sockets of its own.
 
+mod address;
 mod connection;
 mod endpoint;
 mod socket;
+mod websocket;
+mod webtransport;
 
 pub use connection::Connection;
 pub use endpoint::{Endpoint, Listing};
+
+/// Why a link could not open.
+type Failure = Box<dyn std::error::Error + Send + Sync>;

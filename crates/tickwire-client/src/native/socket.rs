@@ -1,92 +1,99 @@
-//! A WebSocket that never blocks its caller. Opening and closing each borrow a thread.
+//! One link of either transport, which never blocks its caller. Opening borrows a thread.
 
-use std::error::Error;
-use std::io::ErrorKind;
-use std::net::TcpStream;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use tickwire::engine::MAX_SERVER_PACKET_BYTES;
-use tungstenite::http::Uri;
-use tungstenite::protocol::WebSocketConfig;
-use tungstenite::{Message, WebSocket};
+use tickwire::client::Transport;
 
-/// Bounds the life of those threads. The client has its own, shorter, patience.
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(20);
+use super::Failure;
+use super::address::Address;
+use super::websocket::Stream;
+use super::webtransport::Session;
 
-type Stream = WebSocket<TcpStream>;
+/// How long WebTransport has to itself, and how long it has at all, when either transport will do.
+const HEAD_START: Duration = Duration::from_millis(400);
+const PATIENCE: Duration = Duration::from_millis(850);
 
 pub(super) enum Socket {
-    Opening(Receiver<Result<Stream, String>>),
-    Open(Box<Stream>),
+    Opening(Receiver<Result<Self, Failure>>),
+    Stream(Stream),
+    Datagrams(Session),
 }
 
 pub(super) enum Arrival {
-    Opened,
-    Packet(Vec<u8>),
+    Opened(Transport),
+    /// With its time of arrival, if that is known to be earlier than now.
+    Packet(Vec<u8>, Option<Instant>),
     Failed(String),
 }
 
 impl Socket {
-    pub fn open(url: &str) -> Self {
-        let ((sender, opened), url) = (mpsc::channel(), url.to_owned());
-        thread::spawn(move || drop(sender.send(connect(&url).map_err(|error| error.to_string()))));
-        Self::Opening(opened)
+    pub fn open(address: &Address, transport: Option<Transport>) -> Self {
+        let address = address.clone();
+        Self::Opening(in_background(move || match transport {
+            Some(Transport::WebSocket) => Stream::connect(&address).map(Self::Stream),
+            Some(_) => Session::connect(&address).map(Self::Datagrams),
+            None => Self::best_for(address),
+        }))
+    }
+
+    /// A WebSocket opens meanwhile, so that it is ready if UDP turns out to be blocked.
+    fn best_for(address: Address) -> Result<Self, Failure> {
+        let (began, copy) = (Instant::now(), address.clone());
+        let session = in_background(move || Session::connect(&copy));
+        match session.recv_timeout(HEAD_START) {
+            Ok(Ok(session)) => return Ok(Self::Datagrams(session)),
+            Err(RecvTimeoutError::Timeout) => {}
+            _ => return Stream::connect(&address).map(Self::Stream),
+        }
+        let stream = Stream::connect(&address);
+        match session.recv_timeout(PATIENCE.saturating_sub(began.elapsed())) {
+            Ok(Ok(session)) => Ok(Self::Datagrams(session)),
+            _ => stream.map(Self::Stream),
+        }
     }
 
     pub fn poll(&mut self) -> Option<Arrival> {
         match self {
-            Self::Opening(opened) => {
-                Some(opened.try_recv().ok()?.map_or_else(Arrival::Failed, |stream| {
-                    *self = Self::Open(stream.into());
-                    Arrival::Opened
-                }))
-            }
-            Self::Open(stream) => loop {
-                match stream.read() {
-                    Ok(Message::Binary(packet)) => return Some(Arrival::Packet(packet.into())),
-                    Ok(Message::Close(_)) => {
-                        return Some(Arrival::Failed("the server closed".into()));
-                    }
-                    Ok(_) => {}
-                    Err(tungstenite::Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => {
-                        return None;
-                    }
-                    Err(error) => return Some(Arrival::Failed(error.to_string())),
+            Self::Opening(opened) => Some(match opened.try_recv().ok()? {
+                Ok(socket) => {
+                    *self = socket;
+                    let is_stream = matches!(self, Self::Stream(_));
+                    Arrival::Opened(if is_stream {
+                        Transport::WebSocket
+                    } else {
+                        Transport::WebTransport
+                    })
                 }
-            },
+                Err(failure) => Arrival::Failed(failure.to_string()),
+            }),
+            Self::Stream(stream) => stream.poll(),
+            Self::Datagrams(session) => session.poll(),
         }
     }
 
-    /// What the system will not take now goes with the next packet. A failure shows on the next poll.
-    pub fn send(&mut self, packet: &[u8]) {
-        if let Self::Open(stream) = self {
-            let _ = stream.send(Message::binary(packet.to_vec()));
+    /// A failure shows on the next poll.
+    pub fn send(&mut self, packet: Vec<u8>) {
+        match self {
+            Self::Opening(_) => {}
+            Self::Stream(stream) => stream.send(packet),
+            Self::Datagrams(session) => session.send(&packet),
         }
     }
 
-    /// Reads to the end, since dropping a socket with unread bytes can lose what it last sent.
-    pub fn close(self) {
-        let Self::Open(mut stream) = self else { return };
-        thread::spawn(move || {
-            let _ = stream.get_ref().set_nonblocking(false);
-            let _ = stream.close(None);
-            while stream.read().is_ok() {}
-        });
+    /// With `is_last`, the process may be about to end.
+    pub fn close(self, is_last: bool) {
+        match self {
+            Self::Stream(stream) => stream.close(),
+            Self::Datagrams(session) if is_last => session.wait_until_sent(),
+            _ => {}
+        }
     }
 }
 
-fn connect(url: &str) -> Result<Stream, Box<dyn Error>> {
-    let uri: Uri = url.parse()?;
-    let host = uri.host().unwrap_or_default();
-    let tcp = TcpStream::connect(format!("{host}:{}", uri.port_u16().unwrap_or(80)))?;
-    tcp.set_nodelay(true)?;
-    tcp.set_read_timeout(Some(HANDSHAKE_TIMEOUT))?;
-    tcp.set_write_timeout(Some(HANDSHAKE_TIMEOUT))?;
-    let config = WebSocketConfig::default().read_buffer_size(8192);
-    let config = config.max_message_size(Some(MAX_SERVER_PACKET_BYTES));
-    let (stream, _) = tungstenite::client::client_with_config(uri, tcp, Some(config))?;
-    stream.get_ref().set_nonblocking(true)?;
-    Ok(stream)
+fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
+    let (sender, result) = mpsc::channel();
+    thread::spawn(move || drop(sender.send(work())));
+    result
 }

@@ -1,7 +1,9 @@
 //! What a game asks of its client.
 
-use super::{Client, Conditions, Interpolation, Lobby, RequestId, Seat, Stats, Status, Ticket};
-use crate::data::{Fit, Mismatch, Precision, Row, Value};
+use super::{
+    Client, Conditions, Interpolation, Lobby, RequestId, Seat, Stats, Status, Ticket, Transport,
+};
+use crate::data::{Fit, Mismatch, Precision, Row, RowSink, Value};
 use crate::limits::{MAX_COMMAND_BYTES, MAX_INPUT_BYTES};
 use crate::protocol::{Request, Up, append, clean_chat, clean_name};
 use crate::schema::{Schema, Type};
@@ -13,7 +15,7 @@ impl Client {
         &self.status
     }
 
-    /// This client's seat, once it has one.
+    /// This client's seat, once it has one. It changes with the zone.
     pub fn player(&self) -> Option<PlayerId> {
         self.seat.as_ref().map(|seat| seat.player)
     }
@@ -36,7 +38,12 @@ impl Client {
     /// The tick of the frame that others' entities are drawn from.
     pub fn tick(&self) -> Tick {
         let shown = self.seat.as_ref().and_then(|seat| seat.playback.current.as_ref());
-        shown.map_or(Tick(0), |shown| shown.tick)
+        shown.map_or(Tick(0), |shown| shown.rows.tick)
+    }
+
+    /// What its latest link runs on, once it has had one.
+    pub fn transport(&self) -> Option<Transport> {
+        self.connection.transport
     }
 
     /// Figures for an overlay.
@@ -73,7 +80,8 @@ impl Client {
         let ty = &seat.schema.input;
         let encoded = encode(ty, &input.into(), Fit::INPUT, MAX_INPUT_BYTES);
         let blank = |_| Value::blank(ty).to_bytes(ty, Precision::Wire);
-        seat.inputs.set(ty, encoded.clone().unwrap_or_else(blank));
+        let view = seat.view_time();
+        seat.inputs.set(ty, encoded.clone().unwrap_or_else(blank), view);
         encoded.map(drop)
     }
 
@@ -150,13 +158,15 @@ impl Client {
         if self.connection.is_live() {
             self.write_link(self.now);
             append(&mut self.connection.outgoing, &Up::Leave);
-            self.connection.flush_at_once();
+            self.connection.flush_at_once(self.now);
         }
         self.close(Code::Left.into());
     }
 
     fn request(&mut self, request: Request) -> Result<RequestId, Reason> {
-        self.open_seat()?.requests.push(request)
+        let seat = self.open_seat()?;
+        let view = seat.view_time().filter(|_| matches!(request, Request::Command(_)));
+        seat.requests.push(request, view)
     }
 
     fn open_seat(&mut self) -> Result<&mut Seat, Code> {

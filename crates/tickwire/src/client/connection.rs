@@ -3,11 +3,17 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::limits::{CLIENT_SILENCE_LIMIT, JOIN_TIMEOUT, RESUME_TIMEOUT};
+use super::Transport;
+use crate::channel::Channel;
+use crate::limits::{
+    CLIENT_SILENCE_LIMIT, DATAGRAM_BACKLOG_BYTES, JOIN_TIMEOUT, MAX_SERVER_PACKET_BYTES,
+    RESUME_TIMEOUT,
+};
 use crate::netem::{Conditions, Lane};
 
 const FIRST_RETRY: Duration = Duration::from_millis(100);
 const LONGEST_RETRY: Duration = Duration::from_secs(2);
+const LAST_REPEATS: u32 = 3;
 
 /// What a client asks of its transport.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +47,9 @@ pub(super) struct Connection {
     /// When the seat last had a live link, while it has none.
     lost_at: Option<Duration>,
     retry_after: Duration,
+    pub transport: Option<Transport>,
+    /// On a link that carries datagrams, with the time of the last one.
+    channel: Option<(Channel, Duration)>,
     pub conditions: Conditions,
     up: Lane,
     down: Lane,
@@ -56,6 +65,8 @@ impl Connection {
             pinged_at: None,
             lost_at: None,
             retry_after: Duration::ZERO,
+            transport: None,
+            channel: None,
             conditions: Conditions::default(),
             up: Lane::new(1),
             down: Lane::new(2),
@@ -70,21 +81,42 @@ impl Connection {
         matches!(self.state, State::Greeting { .. } | State::Live)
     }
 
-    pub fn opened(&mut self, hello: Vec<u8>, now: Duration) {
+    pub fn opened(&mut self, transport: Transport, hello: Vec<u8>, now: Duration) {
         if self.has_link() {
-            self.outgoing = hello;
-            self.flush(now);
+            self.transport = Some(transport);
+            self.channel = (transport == Transport::WebTransport)
+                .then(|| (Channel::new(MAX_SERVER_PACKET_BYTES), now));
+            self.send(hello, now);
         }
     }
 
     pub fn arrived(&mut self, packet: Option<Vec<u8>>, now: Duration) {
-        if self.has_link() {
-            self.down.push(packet, now, &self.conditions);
+        match packet {
+            _ if !self.has_link() => {}
+            Some(datagram) if self.channel.is_some() => {
+                self.down.push_datagram(datagram, now, &self.conditions);
+            }
+            packet => self.down.push(packet, now, &self.conditions),
         }
     }
 
+    /// The next packet with its time of arrival. A packet of `None` is the end of the link.
     pub fn next_arrival(&mut self, now: Duration) -> Option<(Duration, Option<Vec<u8>>)> {
-        self.down.pop(now).inspect(|(time, _)| self.heard_at = *time)
+        let arrival = loop {
+            let Some((channel, time)) = &mut self.channel else { break self.down.pop(now)? };
+            match channel.assemble() {
+                Ok(true) => break (*time, Some(channel.packet().to_vec())),
+                Ok(false) => {}
+                Err(_) => break (*time, None),
+            }
+            let datagram;
+            (*time, datagram) = self.down.pop(now)?;
+            if datagram.is_none_or(|datagram| channel.receive(&datagram, *time).is_err()) {
+                break (*time, None);
+            }
+        };
+        self.heard_at = arrival.0;
+        Some(arrival)
     }
 
     pub fn welcomed(&mut self) {
@@ -115,9 +147,12 @@ impl Connection {
         now.saturating_sub(*self.lost_at.get_or_insert(now))
     }
 
-    /// Sends everything at once, whatever the simulated network would do with it.
-    pub fn flush_at_once(&mut self) {
-        self.flush(Duration::ZERO);
+    /// Sends the last of everything at once, whatever the simulated network would do with it.
+    pub fn flush_at_once(&mut self, now: Duration) {
+        self.conditions = Conditions::default();
+        self.flush(now);
+        // Nobody will be here to repeat a datagram that is lost, so time is made to pass.
+        (1..=LAST_REPEATS).for_each(|repeat| self.flush(now + LONGEST_RETRY * repeat));
         self.release(Duration::MAX);
     }
 
@@ -127,14 +162,33 @@ impl Connection {
         }
         self.state = State::Ended;
         self.outgoing.clear();
+        self.channel = None;
         self.up.clear();
         self.down.clear();
     }
 
     /// Ends the packet that is being gathered.
     pub fn flush(&mut self, now: Duration) {
-        if !self.outgoing.is_empty() {
-            self.up.push(Some(std::mem::take(&mut self.outgoing)), now, &self.conditions);
+        if self.outgoing.is_empty() {
+            return self.transmit(now);
+        }
+        let packet = std::mem::take(&mut self.outgoing);
+        self.send(packet, now);
+    }
+
+    pub fn send(&mut self, packet: Vec<u8>, now: Duration) {
+        match &mut self.channel {
+            Some((channel, _)) => channel.send(&packet),
+            None => self.up.push(Some(packet), now, &self.conditions),
+        }
+        self.transmit(now);
+    }
+
+    fn transmit(&mut self, now: Duration) {
+        if let Some((channel, _)) = &mut self.channel {
+            channel.transmit(now, DATAGRAM_BACKLOG_BYTES, |datagram| {
+                self.up.push_datagram(datagram.into(), now, &self.conditions)
+            });
         }
         self.release(now);
     }

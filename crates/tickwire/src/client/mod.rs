@@ -4,7 +4,9 @@
 //! [`Harness`](crate::testing::Harness) in a simulated network.
 
 mod api;
+mod arrivals;
 mod connection;
+mod decoder;
 mod input_clock;
 mod notice;
 mod outgoing;
@@ -12,8 +14,6 @@ mod playback;
 mod prediction;
 mod receive;
 mod scene;
-mod smooth;
-mod snapshot;
 mod stats;
 mod update;
 mod view;
@@ -29,12 +29,12 @@ pub use stats::Stats;
 pub use view::EntityView;
 
 use self::connection::Connection;
+use self::decoder::Decoder;
 use self::input_clock::InputClock;
 use self::outgoing::{Inputs, Requests};
 use self::playback::Playback;
 use self::prediction::Prediction;
 use self::scene::Scene;
-use self::snapshot::Decoder;
 use self::stats::Meter;
 use self::view::KindCache;
 pub use crate::netem::Conditions;
@@ -57,6 +57,16 @@ pub enum Status {
     Closed(Reason),
 }
 
+/// What carries a client's packets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Transport {
+    /// A stream over TCP. It gets through anywhere, but a lost packet holds up those behind it.
+    WebSocket,
+    /// Datagrams over QUIC, each of which repeats what the last few carried.
+    WebTransport,
+}
+
 /// One player's or spectator's end of a room.
 pub struct Client {
     intent: Intent,
@@ -66,6 +76,8 @@ pub struct Client {
     seat: Option<Seat>,
     lobby: Lobby,
     predicts: bool,
+    /// False for a bot, which decodes its frames but keeps no scene.
+    draws: bool,
     interpolation: Interpolation,
     meter: Meter,
     /// For the next `update` to return.
@@ -94,6 +106,8 @@ struct Seat {
     scene: Scene,
     /// Events and answers, until the drawn time reaches their tick.
     waiting: VecDeque<(Tick, Notice)>,
+    /// Whether it has moved to a zone whose state has yet to be shown.
+    is_arriving: bool,
 }
 
 /// The transport's side. A driver performs each [`Action`], and reports only on its latest link.
@@ -117,6 +131,7 @@ impl Client {
             seat: None,
             lobby: Lobby::default(),
             predicts: true,
+            draws: true,
             interpolation: Interpolation::Adaptive,
             meter: Meter::default(),
             notices: Vec::new(),
@@ -126,20 +141,30 @@ impl Client {
         }
     }
 
+    pub fn set_drawing(&mut self, draws: bool) {
+        self.draws = draws;
+    }
+
+    pub(crate) fn inject(&mut self, packet: &[u8], now: Duration) {
+        self.connection.send(packet.into(), now);
+    }
+
     pub fn next_action(&mut self) -> Option<Action> {
         self.connection.actions.pop_front()
     }
 
-    pub fn link_opened(&mut self, now: Duration) {
+    pub fn link_opened(&mut self, transport: Transport, now: Duration) {
         let known =
             self.rules.iter().map(|rules| (rules.schema().name().into(), rules.fingerprint()));
         let intent = match &self.seat {
             Some(seat) => Intent::Resume(seat.ticket, Some(seat.received)),
             None => self.intent.clone(),
         };
-        self.connection.opened(Hello { known: known.collect(), intent }.to_bytes(), now);
+        let hello = Hello { known: known.collect(), intent }.to_bytes();
+        self.connection.opened(transport, hello, now);
     }
 
+    /// Takes a WebSocket's message, or a datagram.
     pub fn link_received(&mut self, packet: Vec<u8>, now: Duration) {
         self.connection.arrived(Some(packet), now);
     }

@@ -30,6 +30,10 @@ pub enum Notice {
     Reconnecting,
     /// The client is back in its seat.
     Reconnected,
+    /// The player has moved to this zone, and its state is here. The last zone's entities have
+    /// despawned, and [`Client::player`](super::Client::player) has changed.
+    #[non_exhaustive]
+    Arrived { zone: String },
     /// The client is out of the room for good. No notice follows this one.
     Closed(Reason),
     /// Something in [`Client::lobby`](super::Client::lobby) changed.
@@ -37,7 +41,7 @@ pub enum Notice {
     /// A line of chat, with its sender's name at the time.
     #[non_exhaustive]
     Chat { from: PlayerId, name: String, text: String },
-    /// An entity appeared, with these fields.
+    /// An entity appeared or came into view, with these fields.
     #[non_exhaustive]
     Spawned { entity: EntityId, kind: Arc<str>, owner: Option<PlayerId>, fields: Value },
     /// A field changed. Smooth fields change all the time, and give no notice. An owner-only field
@@ -47,7 +51,7 @@ pub enum Notice {
     /// An entity passed to another owner. `None` is the server.
     #[non_exhaustive]
     OwnerChanged { entity: EntityId, old: Option<PlayerId>, new: Option<PlayerId> },
-    /// An entity went, last having these fields.
+    /// An entity went or left the view, last having these fields.
     #[non_exhaustive]
     Despawned { entity: EntityId, kind: Arc<str>, fields: Value },
     /// The server refused a move of an owner-moved entity, or teleported it. Move on from where it

@@ -5,13 +5,21 @@ use std::collections::VecDeque;
 use super::RequestId;
 use crate::data::{Payload, Precision, Value};
 use crate::limits::{MAX_UNANSWERED_BYTES, MAX_UNANSWERED_REQUESTS};
-use crate::protocol::{Request, Up, encoded};
+use crate::protocol::{Request, Up, ViewTime, append, encoded};
 use crate::schema::Type;
 use crate::{Code, Reason};
 
+/// A message, after the moment that was drawn when it was made.
+pub(super) fn with_view(view: Option<ViewTime>, message: &Up) -> Vec<u8> {
+    let mut bytes = view.map(|view| encoded(&view.message())).unwrap_or_default();
+    append(&mut bytes, message);
+    bytes
+}
+
 /// Requests, until they are answered.
 pub(super) struct Requests {
-    unanswered: VecDeque<(u64, Vec<u8>)>,
+    /// The number of each, its message, and whether it names things in the present zone.
+    unanswered: VecDeque<(u64, Vec<u8>, bool)>,
     next: u64,
     /// The first that the present link has not carried.
     next_unsent: u64,
@@ -22,9 +30,9 @@ impl Requests {
         Self { unanswered: VecDeque::new(), next, next_unsent: next }
     }
 
-    pub fn push(&mut self, request: Request) -> Result<RequestId, Reason> {
-        let message = encoded(&Up::Request(request));
-        let bytes: usize = self.unanswered.iter().map(|(_, message)| message.len()).sum();
+    pub fn push(&mut self, request: Request, view: Option<ViewTime>) -> Result<RequestId, Reason> {
+        let message = with_view(view, &Up::Request(request));
+        let bytes: usize = self.unanswered.iter().map(|(_, message, _)| message.len()).sum();
         if self.unanswered.len() >= MAX_UNANSWERED_REQUESTS
             || bytes + message.len() > MAX_UNANSWERED_BYTES
         {
@@ -33,9 +41,16 @@ impl Requests {
                 "too many requests are waiting for answers",
             ));
         }
-        self.unanswered.push_back((self.next, message));
+        let is_local = matches!(request, Request::Command(_) | Request::Kick(_));
+        self.unanswered.push_back((self.next, message, is_local));
         self.next += 1;
         Ok(RequestId(self.next - 1))
+    }
+
+    /// Sees to it that nothing meant for the zone that has been left is sent to the next.
+    pub fn void_local(&mut self) {
+        let local = self.unanswered.iter_mut().filter(|(.., is_local)| *is_local);
+        local.for_each(|(_, message, _)| *message = encoded(&Up::Request(Request::Void)));
     }
 
     pub fn resend_from(&mut self, number: u64) {
@@ -44,17 +59,17 @@ impl Requests {
 
     pub fn take_unsent(&mut self) -> impl Iterator<Item = &[u8]> {
         let first = std::mem::replace(&mut self.next_unsent, self.next);
-        self.unanswered.iter().filter(move |(number, _)| *number >= first).map(|(_, m)| &m[..])
+        self.unanswered.iter().filter(move |(number, ..)| *number >= first).map(|(_, m, _)| &m[..])
     }
 
     /// Returns false for the answer to a request that an earlier client in this seat made.
     pub fn answered(&mut self, number: u64) -> bool {
-        let position = self.unanswered.iter().position(|(waiting, _)| *waiting == number);
+        let position = self.unanswered.iter().position(|(waiting, ..)| *waiting == number);
         position.and_then(|position| self.unanswered.remove(position)).is_some()
     }
 
     pub fn abandon(&mut self) -> impl Iterator<Item = RequestId> {
-        self.unanswered.drain(..).map(|(number, _)| RequestId(number))
+        self.unanswered.drain(..).map(|(number, ..)| RequestId(number))
     }
 }
 
@@ -64,6 +79,8 @@ pub(super) struct Inputs {
     held: Vec<u8>,
     /// The next input to send: the same, with any presses that have yet to go out.
     pub current: Vec<u8>,
+    /// What was drawn when the game last changed it, until it has gone out.
+    pub changed_at: Option<ViewTime>,
     pub pending: VecDeque<SentInput>,
     pub next: u64,
     last_sent: Vec<u8>,
@@ -82,6 +99,7 @@ impl Inputs {
         Self {
             held: blank.clone(),
             current: blank.clone(),
+            changed_at: None,
             pending: VecDeque::new(),
             next,
             last_sent: blank,
@@ -89,11 +107,15 @@ impl Inputs {
         }
     }
 
-    pub fn set(&mut self, ty: &Type, input: Vec<u8>) {
+    pub fn set(&mut self, ty: &Type, input: Vec<u8>, view: Option<ViewTime>) {
         let read = |bytes| Payload::new(ty, bytes, Precision::Wire).value();
         let mut next = read(&input);
         keep_presses(&mut next, &read(&self.current), &read(&self.last_sent));
-        (self.current, self.held) = (next.to_bytes(ty, Precision::Wire), input);
+        let next = next.to_bytes(ty, Precision::Wire);
+        if next != self.current {
+            self.changed_at = view;
+        }
+        (self.current, self.held) = (next, input);
     }
 
     /// A key going down or up, as against a mouse that is always moving.

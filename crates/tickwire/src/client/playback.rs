@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::snapshot::Snapshot;
-use crate::limits::{MAX_ADAPTIVE_DELAY, MAX_SNAPSHOTS};
+use super::arrivals::Arrivals;
+use super::decoder::Decoded;
+use crate::data::Snapshot;
+use crate::limits::{FAR_INTERVAL, MAX_ADAPTIVE_DELAY, MAX_SNAPSHOTS};
 use crate::schema::Schema;
 
-/// Arrivals in this many seconds decide the delay.
-const WINDOW: f64 = 3.0;
 /// Seconds behind its target at which the drawn time jumps instead of hurrying.
 const JUMP: f64 = 0.5;
 /// The share of the error that is made good in a second, and the bounds on the pace of doing so.
@@ -23,6 +23,8 @@ const MARGIN: f64 = 0.01;
 pub enum Interpolation {
     /// One frame, plus what the network's jitter has lately called for. This is the default.
     Adaptive,
+    /// The same, but never longer than this.
+    AtMost(Duration),
     /// This long, or 60 frames if that is less.
     Fixed(Duration),
     /// Not at all: entities jump from frame to frame.
@@ -32,41 +34,38 @@ pub enum Interpolation {
 #[derive(Default)]
 pub(super) struct Playback {
     /// The frame that the drawn time has last passed, and those that it has yet to reach.
-    pub current: Option<Snapshot>,
-    ahead: VecDeque<Snapshot>,
-    spare: Option<Snapshot>,
+    pub current: Option<Decoded>,
+    pub ahead: VecDeque<Decoded>,
+    spare: Vec<Decoded>,
     /// In ticks.
-    time: Option<f64>,
-    /// For each recent frame, its time of arrival, and that less its tick's time. In seconds.
-    arrivals: VecDeque<(f64, f64)>,
+    pub time: Option<f64>,
+    arrivals: Arrivals,
     pub delay: Duration,
+    /// Whether the drawn time was last held back for want of a frame.
+    pub is_starved: bool,
 }
 
 impl Playback {
-    pub fn spare(&mut self) -> Snapshot {
-        self.spare.take().unwrap_or_default()
+    pub fn spare(&mut self) -> Decoded {
+        self.spare.pop().unwrap_or_default()
     }
 
-    pub fn push(&mut self, snapshot: Snapshot, arrival: Duration, schema: &Schema) {
-        let arrival = arrival.as_secs_f64();
-        let full = self.arrivals.len() >= WINDOW as usize * 2 * schema.send_rate() as usize;
-        self.arrivals.drain(..usize::from(full));
-        while self.arrivals.pop_front_if(|(time, _)| *time < arrival - WINDOW).is_some() {}
-        let sent = snapshot.tick.0 as f64 / f64::from(schema.tick_rate());
-        self.arrivals.push_back((arrival, arrival - sent));
+    pub fn push(&mut self, frame: Decoded, arrival: Duration, schema: &Schema) {
+        let sent = frame.rows.tick.0 as f64 / f64::from(schema.tick_rate());
+        self.arrivals.observe(arrival.as_secs_f64(), arrival.as_secs_f64() - sent);
         if self.ahead.len() >= MAX_SNAPSHOTS {
-            self.spare = self.ahead.pop_front();
+            self.spare.extend(self.ahead.pop_front());
         }
-        self.ahead.push_back(snapshot);
+        self.ahead.push_back(frame);
     }
 
     /// A new link's timing owes nothing to the old one's.
     pub fn forget_timing(&mut self) {
-        self.arrivals.clear();
+        self.arrivals = Arrivals::default();
     }
 
     pub fn newest(&self) -> Option<&Snapshot> {
-        self.ahead.back().or(self.current.as_ref())
+        self.ahead.back().or(self.current.as_ref()).map(|frame| &frame.rows)
     }
 
     /// Moves the drawn time on. It never runs backwards, nor past the newest frame.
@@ -78,18 +77,15 @@ impl Playback {
         schema: &Schema,
     ) {
         let Some(newest) = self.newest().map(|snapshot| snapshot.tick.0 as f64) else { return };
-        let offsets = || self.arrivals.iter().map(|(_, offset)| *offset);
-        let Some((least, most)) = offsets().reduce(f64::min).zip(offsets().reduce(f64::max)) else {
-            return;
-        };
-        let interval = 1.0 / f64::from(schema.send_rate());
+        let Some(least) = self.arrivals.least_offset() else { return };
+        let interval = 1.0 / f64::from(schema.frame_rate());
+        let needed = |limit: Duration| (self.arrivals.lateness() + MARGIN).min(limit.as_secs_f64());
         let delay = match mode {
-            Interpolation::Adaptive => {
-                interval + (most - least + MARGIN).min(MAX_ADAPTIVE_DELAY.as_secs_f64())
-            }
+            Interpolation::Adaptive => interval + needed(MAX_ADAPTIVE_DELAY),
+            Interpolation::AtMost(limit) => (interval + needed(limit)).min(limit.as_secs_f64()),
             Interpolation::Fixed(delay) => delay.as_secs_f64(),
             Interpolation::Off => {
-                (self.time, self.delay) = (Some(newest), Duration::ZERO);
+                (self.time, self.delay, self.is_starved) = (Some(newest), Duration::ZERO, false);
                 return;
             }
         };
@@ -104,23 +100,31 @@ impl Playback {
             let next = time + step * (1.0 + GAIN * behind).clamp(SLOWEST, FASTEST);
             if behind > JUMP || step > JUMP * rate { target.max(time) } else { next }
         });
-        self.time = Some(time.min(newest));
+        (self.time, self.is_starved) = (Some(time.min(newest)), time > newest);
     }
 
     /// Makes the next frame current, if the drawn time has reached it. The first is shown at once.
     pub fn pass_frame(&mut self) -> bool {
         let time = self.time.filter(|_| self.current.is_some()).unwrap_or(f64::INFINITY);
-        let Some(next) = self.ahead.pop_front_if(|next| next.tick.0 as f64 <= time) else {
+        let Some(next) = self.ahead.pop_front_if(|next| next.rows.tick.0 as f64 <= time) else {
             return false;
         };
-        self.spare = self.current.replace(next);
+        self.spare.extend(self.current.replace(next));
+        self.spare.truncate(4);
         true
     }
 
     /// The frame after the current one, and how far the drawn time is on the way to it.
     pub fn heading_for(&self) -> Option<(&Snapshot, f32)> {
-        let (from, to) = (self.current.as_ref()?.tick, self.ahead.front()?);
+        let (from, to) = (self.current.as_ref()?.rows.tick, &self.ahead.front()?.rows);
         let progress = (self.time? - from.0 as f64) / (to.tick - from).max(1) as f64;
         Some((to, progress.clamp(0.0, 1.0) as f32))
+    }
+
+    /// How long it is until the drawn time reaches the far tier's next frame.
+    pub fn until_far(&self, schema: &Schema) -> Duration {
+        let age = self.current.as_ref().map_or(0.0, |current| f32::from(current.far_age));
+        let frames = FAR_INTERVAL as f32 - age - self.heading_for().map_or(0.0, |(_, share)| share);
+        Duration::from_secs_f32(frames.max(0.0) / schema.frame_rate() as f32)
     }
 }

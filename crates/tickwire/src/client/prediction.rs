@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::Notice;
 use super::outgoing::Inputs;
-use super::snapshot::{Item, Snapshot};
-use crate::data::{ByteSink, Precision, Row, Sink, Stamp};
+use crate::data::{ByteSink, Item, Precision, Row, Sink, Snapshot, Stamp};
 use crate::rules::{Rules, Turn};
 use crate::schema::{Layout, Schema};
 use crate::sim::Move;
@@ -58,6 +57,12 @@ impl Prediction {
         Self { player, replay, moves, unsent, rows, is_stale: false, is_changed: false, row }
     }
 
+    /// Begins again, as another player.
+    pub fn restart(&mut self, player: PlayerId) {
+        let replay = self.replay.take();
+        *self = Self::new(player, replay.as_ref().map(|replay| &replay.blueprint));
+    }
+
     pub fn has_rules(&self) -> bool {
         self.replay.is_some()
     }
@@ -94,7 +99,7 @@ impl Prediction {
         replay.entities.clear();
         // A spawn whose id cannot be foretold gets one that the server will never reach.
         replay.entities.next_id = 1 << 51;
-        for Item { id, kind, row } in newest.iter() {
+        for Item { id, kind, row, .. } in newest.iter() {
             replay.entities.tables[kind].rows.push_row(row, &replay.blueprint.layouts()[kind]);
             replay.entities.adopt(kind, Tag::new(id, row.stamp()));
         }
@@ -158,11 +163,12 @@ impl Prediction {
                     id.is_predicted() && shown.is_none_or(|shown| shown.get(id).is_none());
                 if schema.kinds[kind].controlled || is_early && !is_moved {
                     entities.tables[kind].write_row(index, &mut self.row);
-                    self.rows.push(Item { id, kind, row: self.row.as_ref() });
+                    self.rows.push(Item { id, kind, is_far: false, row: self.row.as_ref() });
                 }
             }
         }
-        for item in newest.iter() {
+        let has_moves = schema.kinds.iter().any(|kind| kind.is_owner_moved());
+        for item in newest.iter().take_while(|_| has_moves) {
             if !self.is_mine(&item) || !schema.kinds[item.kind].is_owner_moved() {
                 continue;
             }

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::decoder::Decoder;
 use super::outgoing::{Inputs, Requests};
 use super::prediction::Prediction;
-use super::snapshot::Decoder;
+use super::scene::Context;
 use super::{Client, Notice, RequestId, Seat, Status};
 use crate::data::{Payload, Precision, Value};
 use crate::limits::{
@@ -13,7 +14,7 @@ use crate::limits::{
 };
 use crate::protocol::{Down, Frame, Up, Welcome, append, messages};
 use crate::schema::{Layout, Schema};
-use crate::{Code, Reason};
+use crate::{Code, PlayerId, Reason};
 
 impl Client {
     /// Reads what has arrived and keeps the seat, without drawing or making inputs. Events wait for
@@ -75,7 +76,10 @@ impl Client {
             return;
         }
         self.connection.end();
-        self.show_the_rest(&reason);
+        self.show_the_rest();
+        let failed = |request| Notice::Answered { request, result: Err(reason.clone()) };
+        self.notices
+            .extend(self.seat.iter_mut().flat_map(|seat| seat.requests.abandon()).map(failed));
         self.status = Status::Closed(reason.clone());
         self.notices.push(Notice::Closed(reason));
     }
@@ -89,14 +93,18 @@ impl Client {
             (Some(seat), _) if self.connection.is_live() => seat,
             _ => return Err(Code::Malformed.into()),
         };
-        if let Down::Event { .. } | Down::Reply { .. } | Down::Chat { .. } = message {
+        if let Down::Event { .. } | Down::Reply { .. } | Down::Chat { .. } | Down::Moved(_) =
+            message
+        {
             seat.received = seat.received.wrapping_add(1);
         }
         match message {
             Down::Goodbye(_) | Down::Welcome(_) => return Err(Code::Malformed.into()),
             Down::Fresh(tick) => seat.decoder = Decoder::new(Some(tick)),
             Down::Partial => seat.decoder.partial = true,
-            Down::Private(frame) => seat.decoder.private_frame = Some(frame.into()),
+            Down::Private(frame) => seat.decoder.take_private(frame, &seat.layouts)?,
+            Down::Far(frame) => seat.decoder.take_far(frame, &seat.layouts)?,
+            Down::Moved(player) => self.enter_zone(player),
             Down::Frame(frame) => {
                 seat.take_frame(&frame, arrival)?;
                 self.meter.stats.frames += 1;
@@ -128,6 +136,20 @@ impl Client {
         } else {
             Ok(())
         }
+    }
+
+    /// Shows the last of one zone, and empties the scene for the next.
+    fn enter_zone(&mut self, player: PlayerId) {
+        self.show_the_rest();
+        let Some(seat) = &mut self.seat else { return };
+        let context = Context { schema: &seat.schema, layouts: &seat.layouts, player: seat.player };
+        seat.scene.begin_pass();
+        seat.scene.end_pass(context, &mut self.notices);
+        (seat.player, seat.is_arriving) = (player, true);
+        (seat.decoder, seat.playback) = (Decoder::new(None), Default::default());
+        seat.prediction.restart(player);
+        seat.requests.void_local();
+        seat.inputs.changed_at = None;
     }
 
     fn update_lobby(&mut self, news: Down) -> Result<(), Code> {
@@ -198,6 +220,7 @@ impl Client {
             prediction: Prediction::new(welcome.player, rules),
             scene: Default::default(),
             waiting: VecDeque::new(),
+            is_arriving: false,
         })
     }
 }

@@ -8,10 +8,18 @@ use std::time::Duration;
 pub struct Stats {
     /// The smoothed round trip. It includes the wait for the server's next frame.
     pub round_trip: Duration,
+    /// The latest that was measured.
+    pub last_round_trip: Duration,
     /// How far behind the newest frame others are drawn.
     pub delay: Duration,
     /// Frames received.
     pub frames: u64,
+    /// Frames that have arrived and have yet to be drawn.
+    pub buffered: u32,
+    /// Drawn frames.
+    pub updates: u64,
+    /// Those of them on which others stood still, because the next frame was late.
+    pub starved_updates: u64,
     /// Frames that moved a smooth field away from its prediction.
     pub corrections: u64,
     /// The payload of every packet received.
@@ -31,6 +39,7 @@ pub(super) struct Meter {
 
 impl Meter {
     pub fn observe_round_trip(&mut self, sample: Duration) {
+        self.stats.last_round_trip = sample;
         let smoothed = &mut self.stats.round_trip;
         *smoothed = if smoothed.is_zero() { sample } else { (*smoothed * 3 + sample) / 4 };
     }

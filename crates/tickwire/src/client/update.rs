@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::scene::Context;
+use super::outgoing::with_view;
+use super::scene::{Context, Moment, Source};
 use super::{Client, Interpolation, Notice, Seat, Status};
-use crate::Reason;
 use crate::limits::{INPUT_BLIND_LIMIT, MAX_MOVE_BYTES, MAX_UNAPPLIED_INPUT};
-use crate::protocol::{Low16, Up, encoded};
+use crate::protocol::{Low16, Up, ViewTime};
 use crate::sim::Move;
 
 impl Client {
@@ -45,21 +45,30 @@ impl Client {
             }
 
             seat.playback.advance(now, elapsed, self.interpolation, &seat.schema);
-            seat.show(&mut self.notices);
+            seat.show(self.draws, &mut self.notices);
             let context =
                 Context { schema: &seat.schema, layouts: &seat.layouts, player: seat.player };
-            seat.scene.draw(
-                seat.playback.heading_for(),
+            let moment = Moment {
+                next: seat.playback.heading_for(),
                 elapsed,
-                seat.clock.until_next(now),
-                context,
-            );
-            self.meter.stats.delay = seat.playback.delay;
+                until_input: seat.clock.until_next(now),
+                until_far: seat.playback.until_far(&seat.schema),
+            };
+            seat.scene.draw(moment, context);
+            let stats = &mut self.meter.stats;
+            (stats.delay, stats.buffered) = (seat.playback.delay, seat.playback.ahead.len() as u32);
+            stats.updates += 1;
+            stats.starved_updates += u64::from(seat.playback.is_starved);
 
-            let is_whole = seat.playback.current.as_ref().is_some_and(|shown| !shown.partial);
-            if self.status == Status::Joining && is_whole {
-                self.status = Status::Joined;
-                self.notices.push(Notice::Joined);
+            if seat.playback.current.as_ref().is_some_and(|shown| !shown.partial) {
+                let has_moved = std::mem::take(&mut seat.is_arriving);
+                if self.status == Status::Joining {
+                    self.status = Status::Joined;
+                    self.notices.push(Notice::Joined);
+                } else if has_moved {
+                    let zone = self.lobby.zone.clone().unwrap_or_default();
+                    self.notices.push(Notice::Arrived { zone });
+                }
             }
         }
         self.meter.roll(now);
@@ -67,21 +76,25 @@ impl Client {
         std::mem::take(&mut self.notices)
     }
 
-    /// On closing, shows the last frames, delivers their events, and fails what has no answer.
-    pub(super) fn show_the_rest(&mut self, reason: &Reason) {
+    /// Shows a room's last frames, and delivers their events.
+    pub(super) fn show_the_rest(&mut self) {
         let Some(seat) = &mut self.seat else { return };
         seat.reconcile(self.predicts, &mut self.notices);
         seat.playback.advance(self.now, Duration::ZERO, Interpolation::Off, &seat.schema);
-        seat.show(&mut self.notices);
+        seat.show(self.draws, &mut self.notices);
         self.notices.extend(seat.waiting.drain(..).map(|(_, notice)| notice));
-        let failed = |request| Notice::Answered { request, result: Err(reason.clone()) };
-        self.notices.extend(seat.requests.abandon().map(failed));
     }
 }
 
 impl Seat {
     pub(super) fn context(&self) -> Context<'_> {
         Context { schema: &self.schema, layouts: &self.layouts, player: self.player }
+    }
+
+    /// The moment that was last drawn, in a game that has a use for it.
+    pub(super) fn view_time(&self) -> Option<ViewTime> {
+        let shown = self.playback.current.as_ref().filter(|_| self.schema.rewinds())?;
+        Some(ViewTime::of_ticks(self.playback.time?).max(ViewTime::at(shown.rows.tick)))
     }
 
     fn frame_time(&self) -> Duration {
@@ -96,7 +109,7 @@ impl Seat {
         self.prediction.reconcile(newest, &self.inputs, predicts, notices);
         self.prediction.collect(
             newest,
-            self.playback.current.as_ref(),
+            self.playback.current.as_ref().map(|shown| &shown.rows),
             &self.schema,
             &self.layouts,
         );
@@ -119,9 +132,12 @@ impl Seat {
             teleports: *teleports,
             fields,
         });
+        let view = self.inputs.changed_at.take().or_else(|| self.view_time());
         let (number, input) = (self.inputs.next, &self.inputs.current);
-        let message =
-            encoded(&Up::Input { number: Low16::of(number), input, moves: moves.collect() });
+        let message = with_view(
+            view,
+            &Up::Input { number: Low16::of(number), input, moves: moves.collect() },
+        );
         outgoing.extend_from_slice(&message);
         self.prediction.play(number, input);
         self.inputs.push(message);
@@ -129,7 +145,7 @@ impl Seat {
     }
 
     /// Brings the scene up to the drawn time, frame by frame, so that no change is skipped.
-    fn show(&mut self, notices: &mut Vec<Notice>) {
+    fn show(&mut self, draws: bool, notices: &mut Vec<Notice>) {
         while self.playback.pass_frame() || self.prediction.is_changed {
             self.prediction.is_changed = false;
             let Some((shown, newest)) = self.playback.current.as_ref().zip(self.playback.newest())
@@ -139,14 +155,21 @@ impl Seat {
             let context =
                 Context { schema: &self.schema, layouts: &self.layouts, player: self.player };
             let prediction = &mut self.prediction;
-            prediction.collect(newest, Some(shown), &self.schema, &self.layouts);
-            self.scene.begin_pass();
-            for item in shown.iter().filter(|item| prediction.rows.get(item.id).is_none()) {
-                if !prediction.has_removed(&item, newest, &self.schema) {
-                    self.scene.show(item, false, context, notices);
+            if draws {
+                prediction.collect(newest, Some(&shown.rows), &self.schema, &self.layouts);
+                self.scene.begin_pass();
+                let mut local = prediction.rows.walk();
+                for item in shown.rows.iter().filter(|item| local(item.id).is_none()) {
+                    if !prediction.has_removed(&item, newest, &self.schema) {
+                        let source = if item.is_far { Source::Far } else { Source::Near };
+                        self.scene.show(item, source, context, notices);
+                    }
                 }
+                for item in prediction.rows.iter() {
+                    self.scene.show(item, Source::Local, context, notices);
+                }
+                self.scene.settle_pass();
             }
-            prediction.rows.iter().for_each(|item| self.scene.show(item, true, context, notices));
 
             let is_due = |(tick, notice): &mut (_, Notice)| {
                 let mut awaits_entry = false;
@@ -154,16 +177,15 @@ impl Seat {
                     notice
                 {
                     event.each_entity(&mut |id| {
-                        awaits_entry |= shown.partial && shown.get(id).is_none()
+                        awaits_entry |= shown.partial && shown.rows.get(id).is_none()
                     });
                 }
-                *tick <= shown.tick && !awaits_entry
+                *tick <= shown.rows.tick && !awaits_entry
             };
             while let Some((_, notice)) = self.waiting.pop_front_if(is_due) {
                 notices.push(notice);
             }
-            // A frame that begins afresh lacks entities that are merely still to enter.
-            if !shown.partial {
+            if !shown.refilling {
                 self.scene.end_pass(context, notices);
             }
         }

@@ -6,26 +6,25 @@ use std::fmt;
 
 use super::scene::{Context, Shown};
 use super::{Client, Notice};
-use crate::data::{Precision, RowReader, Value, WordSource};
+use crate::data::{RowReader, Value};
 use crate::schema::{Field, Schema, Visibility};
 use crate::{Entity, EntityId, Game, PlayerId};
 
 /// An entity as it is to be drawn now.
 #[derive(Clone, Copy)]
 pub struct EntityView<'a> {
-    id: EntityId,
     shown: &'a Shown,
     context: Context<'a>,
 }
 
 impl<'a> EntityView<'a> {
-    pub(super) fn new(id: EntityId, shown: &'a Shown, context: Context<'a>) -> Self {
-        Self { id, shown, context }
+    pub(super) fn new(shown: &'a Shown, context: Context<'a>) -> Self {
+        Self { shown, context }
     }
 
     /// Its id.
     pub fn id(self) -> EntityId {
-        self.id
+        self.shown.id
     }
 
     /// The name of its kind.
@@ -56,38 +55,33 @@ impl<'a> EntityView<'a> {
     /// The components of its smooth fields, in order.
     #[doc(hidden)]
     pub fn smooth_parts(self) -> &'a [f32] {
-        &self.shown.drawn
+        self.shown.drawn()
     }
 
     fn each_field(self) -> impl Iterator<Item = (&'a Field, Value)> {
-        let parts = self.shown.drawn.iter().map(|part| part.to_bits() as i32);
-        let mut drawn = WordSource::new(parts, Precision::Exact);
-        let fields = self.shown.row.as_ref().fields(&self.context.layouts[self.shown.kind]);
-        let values = fields.map(move |(slot, part)| match slot.smooth {
-            Some(_) => (&slot.field, Value::read(&slot.field.ty, &mut drawn)),
-            None => (&slot.field, part.value(slot)),
-        });
+        let layout = &self.context.layouts[self.shown.kind];
+        let values = self.shown.row.as_ref().drawn_values(layout, self.shown.drawn());
         values.filter(move |(field, _)| self.is_mine() || !field.is_owner_only())
     }
 
     pub(super) fn spawned(self) -> Notice {
         let kind = self.context.schema.kinds[self.shown.kind].name.clone();
-        Notice::Spawned { entity: self.id, kind, owner: self.owner(), fields: self.fields() }
+        Notice::Spawned { entity: self.id(), kind, owner: self.owner(), fields: self.fields() }
     }
 
     pub(super) fn despawned(self) -> Notice {
         let kind = self.context.schema.kinds[self.shown.kind].name.clone();
-        Notice::Despawned { entity: self.id, kind, fields: self.fields() }
+        Notice::Despawned { entity: self.id(), kind, fields: self.fields() }
     }
 
     fn read<T: Entity>(self) -> T {
-        T::read_row(&mut RowReader::new(self.shown.row.as_ref(), Some(&self.shown.drawn)))
+        T::read_row(&mut RowReader::new(self.shown.row.as_ref(), Some(self.shown.drawn())))
     }
 }
 
 impl fmt::Debug for EntityView<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} {:?}", self.kind(), self.id, self.fields())
+        write!(f, "{} {} {:?}", self.kind(), self.id(), self.fields())
     }
 }
 
@@ -114,13 +108,13 @@ impl KindCache {
 impl Client {
     /// Every entity but the room-wide state, in order of id.
     pub fn entities(&self) -> impl Iterator<Item = EntityView<'_>> {
-        self.views().filter(|view| view.id != EntityId::ROOM)
+        self.views().filter(|view| view.id() != EntityId::ROOM)
     }
 
     /// One entity. [`EntityId::ROOM`] is the room-wide state.
     pub fn entity(&self, id: EntityId) -> Option<EntityView<'_>> {
         let seat = self.seat.as_ref()?;
-        Some(EntityView::new(id, seat.scene.entities.get(&id)?, seat.context()))
+        Some(EntityView::new(seat.scene.get(id)?, seat.context()))
     }
 
     /// The room-wide state.
@@ -136,20 +130,17 @@ impl Client {
 
     /// Every `T`, in order of id.
     pub fn iter<T: Entity>(&self) -> impl Iterator<Item = (EntityId, T)> {
-        self.views_of::<T>().map(|view| (view.id, view.read()))
+        self.views_of::<T>().map(|view| (view.id(), view.read()))
     }
 
     /// The first `T` that this client's player owns, such as their avatar.
     pub fn mine<T: Entity>(&self) -> Option<(EntityId, T)> {
-        self.views_of::<T>().find(|view| view.is_mine()).map(|view| (view.id, view.read()))
+        self.views_of::<T>().find(|view| view.is_mine()).map(|view| (view.id(), view.read()))
     }
 
     fn views(&self) -> impl Iterator<Item = EntityView<'_>> {
         self.seat.iter().flat_map(|seat| {
-            seat.scene
-                .entities
-                .iter()
-                .map(|(&id, shown)| EntityView::new(id, shown, seat.context()))
+            seat.scene.entities.iter().map(|shown| EntityView::new(shown, seat.context()))
         })
     }
 

@@ -1,9 +1,11 @@
 //! Streams of bits, least significant first.
 
+use std::ops::Range;
+
 use crate::Code;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct BitWriter {
+pub(super) struct BitWriter {
     words: Vec<u64>,
     /// The bits that do not yet fill a word.
     pending: u64,
@@ -63,16 +65,19 @@ impl BitWriter {
         }
     }
 
-    /// Copies `count` bits from `source`, beginning at its bit `start`.
+    /// Up to 63 of the bits that have been written.
     #[inline]
-    pub fn splice(&mut self, source: &Self, mut start: usize, mut count: usize) {
-        let word = |index: usize| source.words.get(index).copied().unwrap_or(source.pending);
-        while count > 0 {
-            let take = count.min(56);
-            let pair = u128::from(word(start / 64)) | u128::from(word(start / 64 + 1)) << 64;
-            self.bits((pair >> (start % 64)) as u64 & ((1 << take) - 1), take as u32);
-            start += take;
-            count -= take;
+    pub fn peek(&self, start: usize, count: usize) -> u64 {
+        let word = |index: usize| self.words.get(index).copied().unwrap_or(self.pending);
+        let pair = u128::from(word(start / 64)) | u128::from(word(start / 64 + 1)) << 64;
+        (pair >> (start % 64)) as u64 & ((1 << count) - 1)
+    }
+
+    /// Copies these of `source`'s bits.
+    pub fn splice(&mut self, source: &Self, span: Range<usize>) {
+        for start in span.clone().step_by(56) {
+            let count = (span.end - start).min(56);
+            self.bits(source.peek(start, count), count as u32);
         }
     }
 

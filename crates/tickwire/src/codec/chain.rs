@@ -1,231 +1,233 @@
 //! The encoder's state for every entity, and each entity's record for the present frame.
 
-use rustc_hash::FxHashMap;
+use std::ops::Range;
 
-use super::predictor::{Mode, Predictor};
-use super::tuner::Tuner;
+use super::coders::{Coders, Codes, Drafts};
+use super::predictor::Mode;
 use super::{Audience, BitWriter, bits_for, patch};
-use crate::data::{RowRef, zigzag};
-use crate::schema::Layout;
-use crate::{EntityId, PlayerId};
+use crate::data::{LANES, Sheet, Track, block_and_lane, lanes_of};
+use crate::schema::{Layout, Section};
 
 /// A column's mode is reviewed whenever it misses, and otherwise once in this many frames.
-const REVIEW_INTERVAL: u64 = 16;
+const REVIEW_INTERVAL: usize = 16;
 
 pub(crate) struct Chain {
     audience: Audience,
-    frame: u64,
-    /// An entity keeps its track for life. A view refers to it by its index here.
-    tracks: Vec<Track>,
-    pub(super) summaries: Vec<Summary>,
-    pub(super) records: BitWriter,
-    by_id: FxHashMap<EntityId, u32>,
-    free: Vec<u32>,
-    /// The track of each entity in the order of the last frame's updates, which rarely changes.
-    pub(super) order: Vec<u32>,
-    updated: usize,
+    frame: usize,
+    /// For each block of the sheet, the coders of its columns.
+    blocks: Vec<Vec<Coders>>,
+    /// For each track, its blobs as they were last sent, and its record.
+    blobs: Vec<Vec<Vec<u8>>>,
+    pub(super) records: Vec<Record>,
+    /// The bits of the records that are too long to stand in a [`Record`].
+    long: BitWriter,
+    spans: Vec<Range<usize>>,
+    /// For the block at hand.
+    codes: Vec<Codes>,
+    switches: Vec<Option<Mode>>,
 }
 
-#[derive(Default)]
-struct Track {
-    kind: usize,
-    columns: Vec<Coder>,
-    blobs: Vec<Vec<u8>>,
-}
+/// One entity's bits for this frame. Nearly all are a few bits, and stand here with their length, so
+/// that a view reads one word an entity.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Record(u64);
 
-#[derive(Clone, Copy, Default)]
-struct Coder {
-    predictor: Predictor,
-    tuner: Tuner,
-    /// This frame's code, and the mode to switch to after it.
-    code: u32,
-    next_mode: Option<Mode>,
-}
+impl Record {
+    const MAX_BITS: u32 = 56;
+    /// In place of a length: the payload is an index into the chain's spans.
+    const LONG: u32 = 63;
+    const IRREGULAR: u64 = 1 << 62;
+    /// The track holds no entity.
+    pub const GONE: Self = Self(1 << 63);
 
-/// What a view needs of a track, kept apart so that splicing reads little memory.
-#[derive(Clone, Copy)]
-pub(super) struct Summary {
-    pub id: EntityId,
-    /// The frame on which it was last updated.
-    frame: u64,
-    pub owner: Option<PlayerId>,
-    pub start: u32,
-    pub bits: u32,
-    pub irregular: bool,
-    pub alive: bool,
+    #[inline]
+    fn new(payload: u64, length: u32) -> Self {
+        Self(payload | u64::from(length) << Self::MAX_BITS)
+    }
+
+    #[inline]
+    fn parts(self) -> (u64, u32) {
+        (self.0 & ((1 << Self::MAX_BITS) - 1), (self.0 >> Self::MAX_BITS) as u32 & Self::LONG)
+    }
+
+    /// Whether anything in it missed its code.
+    #[inline]
+    pub fn is_irregular(self) -> bool {
+        self.0 & Self::IRREGULAR != 0
+    }
 }
 
 impl Chain {
     pub fn new(audience: Audience) -> Self {
-        Self {
-            audience,
-            frame: 0,
-            tracks: Vec::new(),
-            summaries: Vec::new(),
-            records: BitWriter::default(),
-            by_id: FxHashMap::default(),
-            free: Vec::new(),
-            order: Vec::new(),
-            updated: 0,
+        let (blocks, blobs, records, long, spans, codes, switches) = Default::default();
+        Self { audience, frame: 0, blocks, blobs, records, long, spans, codes, switches }
+    }
+
+    /// Takes note of the tracks that have begun or ended. It must be called for every frame of the
+    /// sheet, though the chain may encode only some.
+    pub fn follow(&mut self, sheet: &Sheet, layouts: &[Layout]) {
+        for block in &sheet.blocks[self.blocks.len()..] {
+            let columns = self.audience.section(&layouts[block.kind]).columns.len();
+            self.blocks.push(vec![Coders::default(); columns]);
         }
-    }
-
-    pub fn begin_frame(&mut self) {
-        self.frame += 1;
-        self.records.clear();
-        self.updated = 0;
-    }
-
-    /// Gives an entity's row for this frame.
-    #[inline]
-    pub fn update(&mut self, id: EntityId, kind: usize, layout: &Layout, row: RowRef) {
-        let is_its = |&track: &u32| {
-            let summary = &self.summaries[track as usize];
-            summary.alive && summary.id == id
-        };
-        let guess = self.order.get(self.updated).copied().filter(is_its);
-        let known = guess.or_else(|| self.by_id.get(&id).copied());
-        let start = self.records.len();
-        let (track, irregular) = match known {
-            Some(track) if self.tracks[track as usize].kind == kind => {
-                (track, self.encode(track, layout, row))
+        self.blobs.resize_with(sheet.ids.len(), Vec::new);
+        self.records.resize(sheet.ids.len(), Record::GONE);
+        for &track in &sheet.turned {
+            let (number, lane) = block_and_lane(track);
+            let (block, blobs) = (&sheet.blocks[number], &mut self.blobs[track as usize]);
+            let (layout, words) = (&layouts[block.kind], sheet.words_of(block));
+            let section = self.audience.section(layout);
+            for (coders, column) in self.blocks[number].iter_mut().zip(&section.columns) {
+                coders.reset(lane, words[column.word][lane]);
             }
-            _ => (self.begin_track(id, kind, layout, row), false),
-        };
-        let summary = Summary {
-            id,
-            frame: self.frame,
-            owner: row.stamp().owner,
-            start: start as u32,
-            bits: (self.records.len() - start) as u32,
-            irregular,
-            alive: true,
-        };
-        set_or_push(&mut self.summaries, track as usize, summary);
-        set_or_push(&mut self.order, self.updated, track);
-        self.updated += 1;
+            blobs.resize_with(section.blobs.len(), Vec::new);
+            for (old, new) in blobs.iter_mut().zip(sheet.blobs(track, layout, &section.blobs)) {
+                new.clone_into(old);
+            }
+            self.records[track as usize] = Record::GONE;
+        }
     }
 
-    /// Ends the tracks of entities that were not updated. They can be reused from the next frame,
-    /// by when every view has dropped them.
-    pub fn end_frame(&mut self) {
-        self.order.truncate(self.updated);
-        if self.updated + self.free.len() == self.tracks.len() {
-            return;
+    /// Makes every entity's record.
+    pub fn encode(&mut self, sheet: &Sheet, layouts: &[Layout]) {
+        self.frame = self.frame.wrapping_add(1);
+        self.long.clear();
+        self.spans.clear();
+        for (number, block) in sheet.blocks.iter().enumerate() {
+            let layout = &layouts[block.kind];
+            if block.living != 0 && !self.audience.section(layout).is_empty() {
+                self.encode_block(number, sheet, layout);
+            }
         }
-        for (track, summary) in (0..).zip(&mut self.summaries) {
-            if summary.alive && summary.frame != self.frame {
-                summary.alive = false;
-                self.free.push(track);
-                if self.by_id.get(&summary.id) == Some(&track) {
-                    self.by_id.remove(&summary.id);
+    }
+
+    fn encode_block(&mut self, number: usize, sheet: &Sheet, layout: &Layout) {
+        let (block, section) = (&sheet.blocks[number], self.audience.section(layout));
+        let (words, first) = (sheet.words_of(block), number * LANES);
+        let review = self.frame.wrapping_add(number).is_multiple_of(REVIEW_INTERVAL);
+        self.codes.resize(section.columns.len(), [0; LANES]);
+
+        let (mut missed, mut drafts, mut unusual) = ([0; LANES], Drafts::default(), 0);
+        let columns = self.blocks[number].iter_mut().zip(&section.columns);
+        for ((coders, column), codes) in columns.zip(&mut self.codes) {
+            coders.advance(column, &words[column.word], codes, &mut missed);
+            coders.spell(codes, &mut drafts);
+            if review {
+                let switching =
+                    lanes_of(coders.moving).filter(|&l| coders.better_mode(l).is_some());
+                unusual = switching.fold(unusual, |mask, lane| mask | 1 << lane);
+            }
+        }
+        let Drafts { bits, lengths } = drafts;
+        for (lane, record) in self.records[first..][..LANES].iter_mut().enumerate() {
+            *record = Record::new(bits[lane], lengths[lane]);
+            unusual |= u16::from((missed[lane] < 0) | (lengths[lane] > Record::MAX_BITS)) << lane;
+        }
+        lanes_of(!block.living).for_each(|lane| self.records[first + lane] = Record::GONE);
+
+        let careful = if section.blobs.is_empty() { unusual } else { u16::MAX };
+        for track in lanes_of(careful & block.living).map(|lane| first + lane) {
+            let start = self.long.len();
+            let is_irregular = self.write_record(track as Track, review, sheet, layout, section);
+            let Record(record) = self.keep(start..self.long.len());
+            self.records[track] = Record(record | if is_irregular { Record::IRREGULAR } else { 0 });
+        }
+    }
+
+    /// Writes one record to `long`, and returns whether it is irregular.
+    fn write_record(
+        &mut self,
+        track: Track,
+        review: bool,
+        sheet: &Sheet,
+        layout: &Layout,
+        section: &Section,
+    ) -> bool {
+        let (number, lane) = block_and_lane(track);
+        let (coders, out) = (&mut self.blocks[number], &mut self.long);
+        let old_blobs = &mut self.blobs[track as usize];
+        let new_blobs = || sheet.blobs(track, layout, &section.blobs);
+        let mut is_irregular =
+            !section.blobs.is_empty() && !new_blobs().eq(old_blobs.iter().map(Vec::as_slice));
+        self.switches.clear();
+        for (coders, codes) in coders.iter().zip(&self.codes) {
+            let mode = coders.mode(lane);
+            let missed = codes[lane] > mode.limit();
+            let is_due = missed || review && mode != Mode::STILL;
+            let switch = if is_due { coders.better_mode(lane) } else { None };
+            is_irregular |= missed || switch.is_some();
+            self.switches.push(switch);
+        }
+
+        let columns = coders.iter_mut().zip(&section.columns).zip(&self.codes);
+        for (((coders, column), codes), switch) in columns.zip(&self.switches) {
+            let (mode, code) = (coders.mode(lane), codes[lane]);
+            if switch.is_none() && code <= mode.limit() {
+                let (bits, length) = mode.spell(code);
+                let flag = u32::from(is_irregular);
+                out.bits(u64::from(bits) << flag, length + flag);
+                continue;
+            }
+            out.flag(true);
+            column.write_wide(code, out);
+            out.flag(switch.is_some());
+            if let &Some(mode) = switch {
+                mode.write(out);
+                coders.switch(lane, mode);
+            }
+        }
+        if is_irregular && !section.blobs.is_empty() {
+            for (old, new) in old_blobs.iter_mut().zip(new_blobs()) {
+                out.flag(old != new);
+                if old != new {
+                    patch::write(old, new, out);
+                    new.clone_into(old);
                 }
             }
         }
+        is_irregular
     }
 
-    pub fn track(&self, id: EntityId) -> Option<u32> {
-        self.by_id.get(&id).copied()
+    fn keep(&mut self, span: Range<usize>) -> Record {
+        if span.len() <= Record::MAX_BITS as usize {
+            return Record::new(self.long.peek(span.start, span.len()), span.len() as u32);
+        }
+        self.spans.push(span);
+        Record::new(self.spans.len() as u64 - 1, Record::LONG)
     }
 
-    fn begin_track(&mut self, id: EntityId, kind: usize, layout: &Layout, row: RowRef) -> u32 {
-        let index = self.free.pop().unwrap_or_else(|| {
-            self.tracks.push(Track::default());
-            self.tracks.len() as u32 - 1
-        });
-        self.by_id.insert(id, index);
-        let track = &mut self.tracks[index as usize];
-        let columns = &self.audience.section(layout).columns;
-        let coder = |word| Coder { predictor: Predictor::at(word), ..Coder::default() };
-        track.kind = kind;
-        track.columns.clear();
-        track.columns.extend(columns.iter().map(|column| coder(row.words[column.word])));
-        track.blobs.clear();
-        track.blobs.extend(blobs(self.audience, layout, row).map(<[u8]>::to_vec));
-        index
+    pub(super) fn length(&self, track: Track) -> usize {
+        match self.records[track as usize].parts() {
+            (index, Record::LONG) => self.spans[index as usize].len(),
+            (_, length) => length as usize,
+        }
     }
 
-    /// Writes a record, and returns whether it is irregular: whether anything missed its code.
     #[inline]
-    fn encode(&mut self, index: u32, layout: &Layout, row: RowRef) -> bool {
-        let (track, out) = (&mut self.tracks[index as usize], &mut self.records);
-        let columns = &self.audience.section(layout).columns;
-        let review = (self.frame + u64::from(index)).is_multiple_of(REVIEW_INTERVAL);
-        let mut irregular = !track.blobs.is_empty()
-            && !blobs(self.audience, layout, row).eq(track.blobs.iter().map(Vec::as_slice));
-
-        for (coder, column) in track.columns.iter_mut().zip(columns) {
-            let Coder { predictor, tuner, .. } = coder;
-            let change = column.wrap(row.words[column.word].wrapping_sub(predictor.value));
-            let moving_code = predictor.moving_code(column, change);
-            predictor.advance(column, change, moving_code);
-            tuner.observe(change, moving_code);
-            let mode = predictor.mode;
-            coder.code = if mode == Mode::STILL { zigzag(change) } else { moving_code };
-            let missed = !mode.fits(coder.code);
-            if missed || review {
-                coder.next_mode = tuner.better_than(mode);
-                irregular |= missed || coder.next_mode.is_some();
-            }
+    pub(super) fn write(&self, record: Record, out: &mut BitWriter) {
+        match record.parts() {
+            (index, Record::LONG) => out.splice(&self.long, self.spans[index as usize].clone()),
+            (bits, length) => out.bits(bits, length),
         }
-        if !irregular {
-            track.columns.iter().for_each(|coder| coder.predictor.mode.write_code(coder.code, out));
-            return false;
-        }
-
-        for (Coder { predictor, code, next_mode, .. }, column) in
-            track.columns.iter_mut().zip(columns)
-        {
-            let usual = next_mode.is_none() && predictor.mode.fits(*code);
-            out.flag(!usual);
-            if usual {
-                predictor.mode.write_code(*code, out);
-                continue;
-            }
-            column.write_wide(*code, out);
-            out.flag(next_mode.is_some());
-            if let Some(mode) = next_mode.take() {
-                mode.write(out);
-                predictor.switch(mode);
-            }
-        }
-        for (old, new) in track.blobs.iter_mut().zip(blobs(self.audience, layout, row)) {
-            out.flag(old != new);
-            if old != new {
-                patch::write(old, new, out);
-                new.clone_into(old);
-            }
-        }
-        true
     }
 
     /// Writes an entity's whole state as of this frame, predictors included.
-    pub(super) fn write_entry(&self, index: u32, layouts: &[Layout], out: &mut BitWriter) {
-        let track = &self.tracks[index as usize];
-        out.number(self.summaries[index as usize].id.0, 8);
-        out.bits(track.kind as u64, bits_for(layouts.len()));
-        let columns = &self.audience.section(&layouts[track.kind]).columns;
-        for (coder, column) in track.columns.iter().zip(columns) {
-            coder.predictor.write_entry(column, out);
+    pub(super) fn write_entry(
+        &self,
+        track: Track,
+        sheet: &Sheet,
+        layouts: &[Layout],
+        out: &mut BitWriter,
+    ) {
+        let ((number, lane), kind) = (block_and_lane(track), sheet.kind(track));
+        out.number(sheet.ids[track as usize].0, 8);
+        out.bits(kind as u64, bits_for(layouts.len()));
+        let section = self.audience.section(&layouts[kind]);
+        for (coders, column) in self.blocks[number].iter().zip(&section.columns) {
+            coders.predictor(lane).write_entry(column, out);
         }
-        track.blobs.iter().for_each(|blob| out.bytes(blob));
-    }
-}
-
-fn blobs<'a>(
-    audience: Audience,
-    layout: &Layout,
-    row: RowRef<'a>,
-) -> impl Iterator<Item = &'a [u8]> {
-    let ours = &audience.section(layout).blobs;
-    let numbered = row.fields(layout).enumerate();
-    numbered.filter(|(slot, _)| ours.contains(slot)).map(|(_, (_, part))| part.bytes)
-}
-
-#[inline]
-fn set_or_push<T>(items: &mut Vec<T>, index: usize, item: T) {
-    match items.get_mut(index) {
-        Some(place) => *place = item,
-        None => items.push(item),
+        if !section.blobs.is_empty() {
+            self.blobs[track as usize].iter().for_each(|blob| out.bytes(blob));
+        }
     }
 }

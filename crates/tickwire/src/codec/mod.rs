@@ -1,11 +1,12 @@
 //! The frame format. `docs/protocol.md` specifies it.
 //!
-//! A [`Chain`] encodes each entity once a frame, against that entity's own past, into a record. A
-//! [`View`] splices the records of the entities that one client sees into that client's frame. A
-//! [`Mirror`] decodes those frames, and holds exactly what the chain holds.
+//! A [`Chain`] encodes each entity of a sheet once a frame, against that entity's own past, into a
+//! record. A [`View`] splices the records of the entities that one client sees into that client's
+//! frame. A [`Mirror`] decodes those frames, and holds exactly what the chain holds.
 
 mod bits;
 mod chain;
+mod coders;
 mod mirror;
 mod patch;
 mod predictor;
@@ -15,10 +16,10 @@ mod view;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bits::BitWriter;
+use bits::BitWriter;
 pub(crate) use chain::Chain;
 pub(crate) use mirror::Mirror;
-pub(crate) use view::View;
+pub(crate) use view::{FrameWriter, Marks, View};
 
 use crate::schema::{Layout, Section};
 

@@ -10,6 +10,29 @@ use crate::schema::Column;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Mode(pub u8);
 
+/// Every mode is a Rice code, if those below `RICE` are taken to have no quotient and no stop bit. So
+/// neighbours in different modes are written without a branch.
+#[derive(Clone, Copy)]
+#[repr(align(8))]
+struct Spelling {
+    limit: u16,
+    mask: u16,
+    k: u8,
+    stop: u8,
+}
+
+static SPELLINGS: [Spelling; Mode::COUNT] = {
+    let mut spellings = [Spelling { limit: 0, mask: 0, k: 0, stop: 0 }; Mode::COUNT];
+    spellings[Mode::TOGGLE.0 as usize] = Spelling { limit: 1, mask: 1, k: 1, stop: 0 };
+    let mut k = 0;
+    while ((k + Mode::RICE.0) as usize) < Mode::COUNT {
+        let limit = (((Mode::MAX_QUOTIENT + 1) << k) - 1) as u16;
+        spellings[(k + Mode::RICE.0) as usize] = Spelling { limit, mask: (1 << k) - 1, k, stop: 1 };
+        k += 1;
+    }
+    spellings
+};
+
 impl Mode {
     /// Expects no change, and costs nothing.
     pub const STILL: Self = Self(0);
@@ -25,26 +48,19 @@ impl Mode {
     /// The longest run of zeros in a Rice code.
     pub const MAX_QUOTIENT: u32 = 15;
 
+    /// The greatest code that it can write.
     #[inline]
-    pub fn fits(self, code: u32) -> bool {
-        match self {
-            Self::STILL | Self::STEADY => code == 0,
-            Self::TOGGLE => code <= 1,
-            Self(rice) => code >> (rice - Self::RICE.0) <= Self::MAX_QUOTIENT,
-        }
+    pub fn limit(self) -> u32 {
+        SPELLINGS[usize::from(self.0) % Self::COUNT].limit.into()
     }
 
+    /// The bits of a code that is within the limit, and their number.
     #[inline]
-    pub fn write_code(self, code: u32, out: &mut BitWriter) {
-        match self {
-            Self::STILL | Self::STEADY => {}
-            Self::TOGGLE => out.bits(code.into(), 1),
-            Self(rice) => {
-                let k = u32::from(rice - Self::RICE.0);
-                let (quotient, remainder) = (code >> k, u64::from(code) & ((1 << k) - 1));
-                out.bits((remainder << 1 | 1) << quotient, quotient + 1 + k);
-            }
-        }
+    pub fn spell(self, code: u32) -> (u32, u32) {
+        let Spelling { mask, k, stop, .. } = SPELLINGS[usize::from(self.0) % Self::COUNT];
+        let (quotient, stop) = (code.wrapping_shr(k.into()), u32::from(stop));
+        let tail = (code & u32::from(mask)) * (1 + stop) + stop;
+        (tail.wrapping_shl(quotient), quotient.wrapping_add(u32::from(k) + stop))
     }
 
     #[inline]
@@ -102,30 +118,15 @@ impl Column {
 pub(super) struct Predictor {
     pub value: i32,
     /// The last change.
-    velocity: i32,
+    pub velocity: i32,
     pub mode: Mode,
     /// Whether errors are negated, which makes the likelier sign the cheaper one.
-    flip: bool,
+    pub flip: bool,
 }
 
 impl Predictor {
     pub fn at(value: i32) -> Self {
         Self { value, ..Self::default() }
-    }
-
-    /// The code for a change in any mode but `STILL`.
-    #[inline]
-    pub fn moving_code(&self, column: &Column, change: i32) -> u32 {
-        let error = change.wrapping_sub(self.velocity);
-        zigzag(column.wrap(if self.flip { error.wrapping_neg() } else { error }))
-    }
-
-    /// Takes a change whose `moving_code` is known.
-    #[inline]
-    pub fn advance(&mut self, column: &Column, change: i32, moving_code: u32) {
-        self.value = column.min.wrapping_add(column.offset(self.value.wrapping_add(change)) as i32);
-        self.velocity = change;
-        self.flip ^= moving_code & 1 == 1;
     }
 
     #[inline]
@@ -136,7 +137,9 @@ impl Predictor {
             _ if self.flip => self.velocity.wrapping_sub(error),
             _ => self.velocity.wrapping_add(error),
         };
-        self.advance(column, column.wrap(change), code);
+        self.value = column.min.wrapping_add(column.offset(self.value.wrapping_add(change)) as i32);
+        self.velocity = column.wrap(change);
+        self.flip ^= code & 1 == 1;
     }
 
     /// Takes effect from the next frame. While a column is still, the two ends may disagree on its

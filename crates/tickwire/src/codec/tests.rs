@@ -2,8 +2,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::bits::BitReader;
-use super::{Audience, BitWriter, Chain, Mirror, View, patch};
-use crate::data::RowRef;
+use super::{Audience, BitWriter, Chain, FrameWriter, Mirror, View, patch};
+use crate::data::{Sheet, Sink, Stamp};
 use crate::dynamic::{Field, Kind, Type};
 use crate::schema::{Layout, Schema};
 use crate::testing::arbitrary::{any_damage, seeded};
@@ -18,18 +18,23 @@ fn layouts(bits: u32) -> Vec<Layout> {
 
 /// The frames for one client that is there from `first_frame` on, given each frame's values of `x`.
 fn frames(layouts: &[Layout], course: &[Vec<i32>], first_frame: usize) -> Vec<Vec<u8>> {
-    let (mut chain, mut view, mut frames) =
-        (Chain::new(Audience::Everyone), View::default(), vec![]);
+    let (mut sheet, mut chain) = (Sheet::default(), Chain::new(Audience::Everyone));
+    let (mut view, mut writer, mut frames) = (View::default(), FrameWriter::default(), vec![]);
     for (number, values) in course.iter().enumerate() {
-        chain.begin_frame();
-        for (id, &x) in (1..).zip(values) {
-            chain.update(EntityId(id), 1, &layouts[1], RowRef { words: &[0, x], bytes: &[] });
+        sheet.begin_frame();
+        for (track, &x) in (0..).zip(values) {
+            if number == 0 {
+                sheet.begin_track(EntityId(1 + u64::from(track)), 1, &layouts[1]);
+            }
+            sheet.cells(track, Stamp::default()).word(x);
         }
-        chain.end_frame();
+        chain.follow(&sheet, layouts);
+        chain.encode(&sheet, layouts);
         if number >= first_frame {
-            let mut bits = BitWriter::default();
-            view.write_all(&chain, layouts, &mut bits);
-            bits.finish(frames.push_mut(Vec::new()));
+            view.advance(&chain, |_| true, &mut writer);
+            let newcomers = sheet.tracks().skip(view.slots().len());
+            view.admit(newcomers, 1 << 20, (&chain, &sheet, layouts), &mut writer);
+            frames.push(writer.finish().to_vec());
         }
     }
     frames

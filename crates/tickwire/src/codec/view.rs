@@ -1,133 +1,146 @@
-//! The entities that a client holds, in its own order, and the frame that advances them.
+//! The entities that a client holds, in its own order, and the frames that advance them.
 
+use super::chain::Record;
 use super::{BitWriter, Chain};
-use crate::PlayerId;
-use crate::limits::ENTRY_BYTES_PER_FRAME;
+use crate::data::{Sheet, Track};
 use crate::schema::Layout;
 
-/// A view must be given every frame of its chain.
+/// A view must be given every frame of its chain: first `advance`, then `admit`.
+#[derive(Default, PartialEq)]
 pub(crate) struct View {
-    /// Entries stop once they fill this many bytes of a frame.
-    entry_budget: usize,
     /// The track in each of the client's slots.
-    slots: Vec<u32>,
-    /// One bit a track: whether it is in a slot.
-    held: Vec<u64>,
+    slots: Vec<Track>,
+}
+
+/// Writes one frame after another. Views share it, so that its memory stays in the cache.
+#[derive(Default)]
+pub(crate) struct FrameWriter {
+    bits: BitWriter,
+    bytes: Vec<u8>,
+    records: Vec<Record>,
     positions: Vec<u32>,
 }
 
-impl Default for View {
-    fn default() -> Self {
-        Self::new(ENTRY_BYTES_PER_FRAME)
+impl FrameWriter {
+    /// The bits so far.
+    pub fn len(&self) -> usize {
+        self.bits.len()
+    }
+
+    pub fn finish(&mut self) -> &[u8] {
+        self.bits.finish(&mut self.bytes);
+        &self.bytes
     }
 }
 
 impl View {
-    pub fn new(entry_budget: usize) -> Self {
-        Self { entry_budget, slots: Vec::new(), held: Vec::new(), positions: Vec::new() }
+    pub fn slots(&self) -> &[Track] {
+        &self.slots
     }
 
-    /// Whether the two can be given the same frames from here on.
-    pub fn matches(&self, other: &Self) -> bool {
-        self.slots == other.slots
-    }
-
-    /// Writes the frame for a view of everything. Returns whether entities are still to enter.
-    pub fn write_all(&mut self, chain: &Chain, layouts: &[Layout], out: &mut BitWriter) -> bool {
-        self.advance(chain, |track| chain.summaries[track as usize].alive, out);
-        let missing = if self.slots.len() < chain.order.len() { &chain.order[..] } else { &[] };
-        self.admit(chain, layouts, missing.iter().copied(), out)
-    }
-
-    /// Writes the frame for a newcomer. It takes entities in `leader`'s order, so once it has them
-    /// all it `matches`, and can share the leader's frames.
-    pub fn write_following(
-        &mut self,
-        leader: &Self,
-        chain: &Chain,
-        layouts: &[Layout],
-        out: &mut BitWriter,
-    ) -> bool {
-        self.advance(chain, |track| chain.summaries[track as usize].alive, out);
-        self.admit(chain, layouts, leader.slots[self.slots.len()..].iter().copied(), out)
-    }
-
-    /// Writes the frame for a view of what `player` owns, among `candidates`.
-    pub fn write_owned(
-        &mut self,
-        player: PlayerId,
-        candidates: impl Iterator<Item = u32>,
-        chain: &Chain,
-        layouts: &[Layout],
-        out: &mut BitWriter,
-    ) -> bool {
-        let owned = |track: u32| {
-            let summary = &chain.summaries[track as usize];
-            summary.alive && summary.owner == Some(player)
+    /// About the bits that this frame's records would take, if every entity stayed.
+    pub fn weight(&self, chain: &Chain) -> usize {
+        const NAMING_AN_IRREGULAR: usize = 6;
+        let bits = |&track: &Track| {
+            let is_irregular = chain.records[track as usize].is_irregular();
+            chain.length(track) + NAMING_AN_IRREGULAR * usize::from(is_irregular)
         };
-        self.advance(chain, owned, out);
-        self.admit(chain, layouts, candidates, out)
+        self.slots.iter().map(bits).sum()
     }
 
-    /// Writes who leaves, and the records of those who stay.
-    fn advance(&mut self, chain: &Chain, stays: impl Fn(u32) -> bool, out: &mut BitWriter) {
-        let (total, mut slot) = (self.slots.len(), 0);
-        self.positions.clear();
-        self.slots.retain(|&track| {
-            let stays = stays(track);
-            if !stays {
-                self.positions.push(slot);
-                self.held[track as usize / 64] &= !(1 << (track % 64));
-            }
-            slot += 1;
-            stays
-        });
-        out.positions(&self.positions, total);
-
-        let summaries = || self.slots.iter().map(|&track| &chain.summaries[track as usize]);
-        self.positions.clear();
-        self.positions
-            .extend((0..).zip(summaries()).filter(|(_, s)| s.irregular).map(|(slot, _)| slot));
-        out.positions(&self.positions, self.slots.len());
-
-        // Neighbouring slots mostly have neighbouring records, which are copied as one run.
-        let (mut start, mut end) = (0, 0);
-        for summary in summaries().filter(|summary| summary.bits > 0) {
-            if summary.start != end {
-                out.splice(&chain.records, start as usize, (end - start) as usize);
-                start = summary.start;
-            }
-            end = summary.start + summary.bits;
-        }
-        out.splice(&chain.records, start as usize, (end - start) as usize);
-    }
-
-    /// Writes entries for the candidates not yet held. Returns whether the budget ran out first.
-    fn admit(
+    /// Begins a frame with who leaves, and the records of those who stay. `stays` is asked only of
+    /// entities that are still there.
+    #[inline]
+    pub fn advance(
         &mut self,
         chain: &Chain,
-        layouts: &[Layout],
-        candidates: impl Iterator<Item = u32>,
-        out: &mut BitWriter,
+        mut stays: impl FnMut(Track) -> bool,
+        writer: &mut FrameWriter,
+    ) {
+        let FrameWriter { bits, records, positions, .. } = writer;
+        let total = self.slots.len();
+        bits.clear();
+        positions.clear();
+        records.resize(total, Record::GONE);
+        let mut kept = 0;
+        for slot in 0..total {
+            let track = self.slots[slot];
+            let record = chain.records[track as usize];
+            if record != Record::GONE && stays(track) {
+                (self.slots[kept], records[kept]) = (track, record);
+                kept += 1;
+            } else {
+                positions.push(slot as u32);
+            }
+        }
+        self.slots.truncate(kept);
+        bits.positions(positions, total);
+
+        // Which records are irregular is a matter of chance, so this finds them without a branch.
+        positions.resize(kept + 1, 0);
+        let mut irregular = 0;
+        for (slot, record) in (0..).zip(&records[..kept]) {
+            positions[irregular] = slot;
+            irregular += usize::from(record.is_irregular());
+        }
+        bits.positions(&positions[..irregular], kept);
+        records[..kept].iter().for_each(|&record| chain.write(record, bits));
+    }
+
+    /// Ends a frame with entries for `newcomers`, none of which it may hold, until they fill `budget`
+    /// bytes. Returns whether any were left over.
+    pub fn admit(
+        &mut self,
+        newcomers: impl IntoIterator<Item = Track>,
+        budget: usize,
+        (chain, sheet, layouts): (&Chain, &Sheet, &[Layout]),
+        writer: &mut FrameWriter,
     ) -> bool {
-        self.held.resize(chain.summaries.len().div_ceil(64), 0);
-        let budget_end = out.len() + 8 * self.entry_budget;
-        let mut more = false;
-        for track in candidates {
-            let (held, bit) = (&mut self.held[track as usize / 64], 1 << (track % 64));
-            if *held & bit != 0 {
-                continue;
-            }
-            more = out.len() >= budget_end;
-            if more {
-                break;
-            }
-            *held |= bit;
+        let (out, mut newcomers) = (&mut writer.bits, newcomers.into_iter());
+        let budget_end = out.len() + 8 * budget;
+        while out.len() < budget_end
+            && let Some(track) = newcomers.next()
+        {
             self.slots.push(track);
             out.flag(true);
-            chain.write_entry(track, layouts, out);
+            chain.write_entry(track, sheet, layouts, out);
         }
         out.flag(false);
-        more
+        newcomers.next().is_some()
+    }
+}
+
+/// A set of tracks that is emptied in one step.
+#[derive(Default)]
+pub(crate) struct Marks {
+    /// A track is in the set if its entry is the present round.
+    rounds: Vec<u8>,
+    round: u8,
+}
+
+impl Marks {
+    pub fn clear(&mut self, sheet: &Sheet) {
+        if self.round == u8::MAX {
+            self.rounds.clear();
+            self.round = 0;
+        }
+        self.round += 1;
+        self.rounds.resize(sheet.ids.len(), 0);
+    }
+
+    /// Makes it the set of what a view holds.
+    pub fn hold(&mut self, view: &View, sheet: &Sheet) {
+        self.clear(sheet);
+        view.slots.iter().for_each(|&track| self.insert(track));
+    }
+
+    #[inline]
+    pub fn insert(&mut self, track: Track) {
+        self.rounds[track as usize] = self.round;
+    }
+
+    #[inline]
+    pub fn contains(&self, track: Track) -> bool {
+        self.rounds[track as usize] == self.round
     }
 }

@@ -13,7 +13,7 @@ pub(crate) fn unzigzag(code: u32) -> i32 {
     (code >> 1) as i32 ^ -((code & 1) as i32)
 }
 
-pub(crate) struct ByteSink<'a> {
+pub struct ByteSink<'a> {
     bytes: &'a mut Vec<u8>,
     precision: Precision,
     pub clamped: bool,

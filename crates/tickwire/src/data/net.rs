@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{Quat, Vec2, Vec3};
 
 use super::words::Scratch;
-use super::{Hints, Precision, Row, RowReader, Sink, Source, WordSource};
+use super::{Hints, Precision, RowReader, RowSink, Sink, Source, WordSource};
 use crate::ids::MAX_SAFE_INTEGER;
 use crate::limits::MAX_TYPE_DEPTH;
 use crate::schema::{Field, Kind, Type};
@@ -53,7 +53,7 @@ pub trait Entity: Net {
     fn describe_kind() -> Kind;
 
     #[doc(hidden)]
-    fn write_row(&self, row: &mut Row);
+    fn write_row<R: RowSink>(&self, row: &mut R);
 
     #[doc(hidden)]
     fn read_row(row: &mut RowReader<'_>) -> Self;

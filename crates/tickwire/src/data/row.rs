@@ -2,7 +2,7 @@
 
 use super::{ByteSink, ByteSource, Hints, Net, Precision, Sink, Value, WordSource};
 use crate::PlayerId;
-use crate::schema::{Layout, Slot, Type};
+use crate::schema::{Field, Layout, Slot, Type};
 
 /// What the engine replicates about an entity besides its fields, in word 0 of its row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -24,26 +24,13 @@ impl Stamp {
     }
 }
 
-/// A row that can be written again and again without allocating.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Row {
-    pub(crate) words: Vec<i32>,
-    pub(crate) bytes: Vec<u8>,
-    /// A word of the first field that did not fit its declared range or length.
-    pub(crate) clamped_word: Option<usize>,
-}
-
-impl Row {
-    #[inline]
-    pub(crate) fn begin(&mut self, stamp: Stamp) {
-        self.words.clear();
-        self.bytes.clear();
-        self.clamped_word = None;
-        self.words.push(stamp.to_word());
-    }
+/// Takes an entity's replicated fields, in order.
+pub trait RowSink: Sink + Sized {
+    /// Takes a field that varies in length. Its one word is that length.
+    fn blob(&mut self, write: impl FnOnce(&mut ByteSink));
 
     #[inline]
-    pub fn field<T: Net>(&mut self, value: &T, hints: &Hints) {
+    fn field<T: Net>(&mut self, value: &T, hints: &Hints) {
         if T::FIXED_WIDTH {
             value.write_words(hints, self);
         } else {
@@ -51,33 +38,40 @@ impl Row {
         }
     }
 
-    pub(crate) fn value(&mut self, value: &Value, ty: &Type) {
+    fn value(&mut self, value: &Value, ty: &Type) {
         if ty.width().is_some() {
             value.write(ty, self);
         } else {
             self.blob(|sink| value.write(ty, sink));
         }
     }
+}
 
+/// A row that can be written again and again without allocating.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Row {
+    pub words: Vec<i32>,
+    pub bytes: Vec<u8>,
+}
+
+impl Row {
     #[inline]
-    fn blob(&mut self, write: impl FnOnce(&mut ByteSink)) {
-        let start = self.bytes.len();
-        let mut sink = ByteSink::new(&mut self.bytes, Precision::Wire);
-        write(&mut sink);
-        if sink.clamped {
-            self.clamped();
-        }
-        self.words.push((self.bytes.len() - start) as i32);
+    pub fn begin(&mut self, stamp: Stamp) {
+        self.words.clear();
+        self.bytes.clear();
+        self.words.push(stamp.to_word());
     }
 
     #[inline]
-    pub(crate) fn as_ref(&self) -> RowRef<'_> {
+    pub fn as_ref(&self) -> RowRef<'_> {
         RowRef { words: &self.words, bytes: &self.bytes }
     }
 
-    pub(crate) fn copy_from(&mut self, row: RowRef) {
+    pub fn copy_from(&mut self, row: RowRef) {
         row.words.clone_into(&mut self.words);
-        row.bytes.clone_into(&mut self.bytes);
+        if self.bytes.len() + row.bytes.len() > 0 {
+            row.bytes.clone_into(&mut self.bytes);
+        }
     }
 }
 
@@ -96,9 +90,16 @@ impl Sink for Row {
         unreachable!("text goes into a blob");
     }
 
-    #[cold]
-    fn clamped(&mut self) {
-        self.clamped_word.get_or_insert(self.words.len());
+    #[inline]
+    fn clamped(&mut self) {}
+}
+
+impl RowSink for Row {
+    #[inline]
+    fn blob(&mut self, write: impl FnOnce(&mut ByteSink)) {
+        let start = self.bytes.len();
+        write(&mut ByteSink::new(&mut self.bytes, Precision::Wire));
+        self.words.push((self.bytes.len() - start) as i32);
     }
 }
 
@@ -109,13 +110,10 @@ pub(crate) struct RowRef<'a> {
     pub bytes: &'a [u8],
 }
 
-/// Most rows have a few words and no bytes. Comparing slices calls `memcmp`, which with AVX-512 takes
-/// a slow path for the dangling address of an empty one.
 impl PartialEq for RowRef<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.words.iter().eq(other.words)
-            && (self.bytes.len() + other.bytes.len() == 0 || self.bytes == other.bytes)
+        self.words.iter().eq(other.words) && self.has_bytes_of(*other)
     }
 }
 
@@ -123,6 +121,30 @@ impl<'a> RowRef<'a> {
     #[inline]
     pub fn stamp(self) -> Stamp {
         Stamp::from_word(self.words[0])
+    }
+
+    /// Most rows have no bytes. Comparing slices calls `memcmp`, which with AVX-512 takes a slow path
+    /// for the dangling address of an empty one.
+    #[inline]
+    pub fn has_bytes_of(self, other: RowRef) -> bool {
+        self.bytes.len() + other.bytes.len() == 0 || self.bytes == other.bytes
+    }
+
+    /// Each replicated field's value, with the smooth ones made of `parts`.
+    pub fn drawn_values<'l>(
+        self,
+        layout: &'l Layout,
+        parts: &[f32],
+    ) -> impl Iterator<Item = (&'l Field, Value)> {
+        let parts = parts.iter().map(|part| part.to_bits() as i32);
+        let mut drawn = WordSource::new(parts, Precision::Exact);
+        self.fields(layout).map(move |(slot, part)| {
+            let Slot { field, .. } = slot;
+            (
+                field,
+                if field.smooth { Value::read(&field.ty, &mut drawn) } else { part.value(slot) },
+            )
+        })
     }
 
     /// Each replicated field with its part of the row.

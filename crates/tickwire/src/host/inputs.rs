@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::limits::{INPUT_PATIENCE, MAX_INPUTS_PER_TICK, MAX_QUEUED_INPUT};
+use crate::protocol::ViewTime;
 use crate::schema::Schema;
 use crate::sim::{Entry, Move};
 use crate::{PlayerId, TickLog};
@@ -29,6 +30,7 @@ impl InputQueue {
         number: u64,
         input: &[u8],
         moves: &[Move],
+        view: Option<ViewTime>,
     ) {
         if number < self.next_received {
             return;
@@ -39,6 +41,7 @@ impl InputQueue {
         }
         let start = self.entries.len();
         moves.iter().for_each(|&moved| self.entries.push(Entry::Move { player, moved }));
+        view.into_iter().for_each(|time| self.entries.push(Entry::View { player, time }));
         self.entries.push(Entry::Input { player, number, input });
         self.waiting.push_back((number, self.entries.len() - start));
     }
@@ -54,6 +57,12 @@ impl InputQueue {
         (0..count).for_each(|_| self.take(Some(log)));
         // Once the client has caught up, what is still owed would only drain its safety margin.
         self.owed = if self.waiting.is_empty() { 0 } else { self.owed + 1 - count as u64 };
+    }
+
+    pub fn discard(&mut self) {
+        while !self.waiting.is_empty() {
+            self.take(None);
+        }
     }
 
     fn take(&mut self, log: Option<&mut TickLog>) {

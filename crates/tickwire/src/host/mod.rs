@@ -4,17 +4,21 @@
 //! timeouts count those calls.
 
 mod inputs;
+mod mail;
 mod outbox;
 mod receive;
-mod replicator;
+mod replication;
 mod requests;
 mod send;
 mod session;
 
 #[cfg(test)]
+mod allocations;
+#[cfg(test)]
 mod tests;
 
-use replicator::Replicator;
+pub use mail::Mail;
+use replication::Replicator;
 use session::{Connection, Session};
 
 use crate::limits::SERVER_SILENCE_LIMIT;
@@ -31,6 +35,8 @@ pub trait Link {
     fn send(&mut self, packet: &[u8]);
     /// Whether earlier packets are still waiting to leave.
     fn is_congested(&mut self) -> bool;
+    /// Called at the end of every tick, for a link that has timers of its own.
+    fn flush(&mut self) {}
 }
 
 /// How a room is found.
@@ -41,6 +47,8 @@ pub struct Label {
     pub code: String,
     pub name: Option<String>,
     pub private: bool,
+    /// `None` for the entrance, and in a game without zones.
+    pub zone: Option<String>,
 }
 
 /// Someone who wants a new seat.
@@ -75,12 +83,14 @@ pub struct Host<L> {
     packet: Vec<u8>,
     closing: Option<Reason>,
     ended_links: Vec<L>,
+    mail: Vec<Mail<L>>,
 }
 
 impl<L: Link> Host<L> {
     /// An empty room.
     pub fn new(blueprint: &Blueprint, seed: u64, label: Label) -> Self {
-        let sim = Simulation::new(blueprint, seed);
+        let zone = label.zone.as_deref().or(blueprint.schema().entrance()).unwrap_or_default();
+        let sim = Simulation::in_zone(blueprint, seed, zone);
         Self {
             blueprint: blueprint.clone(),
             label,
@@ -90,11 +100,12 @@ impl<L: Link> Host<L> {
             last_log: TickLog::default(),
             sessions: Vec::new(),
             next_player: PlayerId::FIRST,
-            replicator: Replicator::new(),
+            replicator: Replicator::new(blueprint),
             news: Vec::new(),
             packet: Vec::new(),
             closing: None,
             ended_links: Vec::new(),
+            mail: Vec::new(),
         }
     }
 
@@ -125,7 +136,7 @@ impl<L: Link> Host<L> {
 
     /// Slips in the game's rules that its author should hear of, each given once.
     pub fn warnings(&mut self) -> impl Iterator<Item = String> {
-        self.replicator.warnings.drain(..)
+        self.replicator.warnings.waiting.drain(..)
     }
 
     /// Seats a client, or tells it why not.
@@ -133,11 +144,7 @@ impl<L: Link> Host<L> {
         if let Err(code) = self.check_seat(arrival.spectator) {
             return self.refuse(link, code.into());
         }
-        while self.index_of(self.next_player).is_some() {
-            self.next_player = self.next_player.next();
-        }
-        let id = self.next_player;
-        self.next_player = id.next();
+        let id = self.new_player();
         let Arrival { name, spectator, secret, reservation } = arrival;
         let name = if name.is_empty() { format!("Player {id}") } else { name };
         if !spectator {
@@ -148,6 +155,15 @@ impl<L: Link> Host<L> {
         session.connection = Some(Connection::new(link, self.sim.tick()));
         self.sessions.push(session);
         self.announce(self.sessions.len() - 1);
+    }
+
+    fn new_player(&mut self) -> PlayerId {
+        while self.index_of(self.next_player).is_some() {
+            self.next_player = self.next_player.next();
+        }
+        let id = self.next_player;
+        self.next_player = id.next();
+        id
     }
 
     fn check_seat(&self, spectator: bool) -> Result<(), Code> {
@@ -209,6 +225,8 @@ impl<L: Link> Host<L> {
             self.abandon(&reason);
         }
         self.free_seats();
+        let connections = self.sessions.iter_mut().flat_map(|session| &mut session.connection);
+        connections.for_each(|connection| connection.link.flush());
     }
 
     pub(crate) fn edit<G: Game, R>(&mut self, edit: impl FnOnce(&mut G, &mut Room<G>) -> R) -> R {

@@ -23,6 +23,11 @@ impl Outbox {
         self.messages.push_back(message);
     }
 
+    /// The number that the next message will have.
+    pub fn end(&self) -> u64 {
+        self.first + self.messages.len() as u64
+    }
+
     pub fn is_overfull(&self) -> bool {
         self.bytes > MAX_OUTBOX_BYTES
     }

@@ -5,7 +5,7 @@ use crate::limits::{
     BYTE_BURST, BYTES_PER_SECOND, MAX_CLIENT_PACKET_BYTES, MAX_INPUT_BYTES, MAX_MOVE_BYTES,
     MESSAGE_BURST, MESSAGES_PER_SECOND, PACKET_OVERHEAD_BYTES,
 };
-use crate::protocol::{Low16, Up, messages};
+use crate::protocol::{Low16, Up, ViewTime, messages};
 use crate::sim::Move;
 use crate::{Code, Reason};
 
@@ -54,6 +54,10 @@ impl<L: Link> Host<L> {
             Up::Received(count) => session.outbox.acknowledge(count)?,
             Up::Ping(stamp) => session.connection.iter_mut().for_each(|c| c.ping = Some(stamp)),
             Up::Leave => return Err(Code::Left.into()),
+            Up::View { tick, fraction } => {
+                let time = ViewTime::from_message(tick, fraction, self.sim.tick());
+                session.view = Some(time).filter(|_| session.has_settled());
+            }
         }
         Ok(())
     }
@@ -80,7 +84,8 @@ impl<L: Link> Host<L> {
         if number > session.inputs.next_received {
             return Err(Code::Malformed);
         }
-        session.inputs.push(schema, session.member.id, number, input, moves);
+        let moves = if session.has_settled() { moves } else { &[] };
+        session.inputs.push(schema, session.member.id, number, input, moves, session.view.take());
         Ok(())
     }
 }

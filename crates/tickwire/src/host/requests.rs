@@ -6,6 +6,7 @@ use crate::limits::{
     REQUEST_BURST, REQUESTS_PER_SECOND,
 };
 use crate::protocol::{Down, Request, append, clean_chat, clean_name, encoded};
+use crate::rules::Recipients;
 use crate::sim::Entry;
 use crate::{Code, PlayerId, Reason};
 
@@ -19,8 +20,12 @@ impl<L: Link> Host<L> {
         }
         let (player, number) = (session.member.id, session.next_request);
         session.next_request += 1;
+        let (has_settled, view) = (session.has_settled(), session.view.take());
         let rates = &mut session.rates;
+        let stale = || Err(Reason::new(Code::Gone, "the player has moved to another zone"));
         let result = match request {
+            Request::Void => stale(),
+            Request::Command(_) | Request::Kick(_) if !has_settled => stale(),
             Request::Command(command) if command.len() > MAX_COMMAND_BYTES => {
                 Err(Code::TooLarge.into())
             }
@@ -28,6 +33,7 @@ impl<L: Link> Host<L> {
                 Err(Code::Spectating.into())
             }
             Request::Command(command) => {
+                view.into_iter().for_each(|time| self.log.push(Entry::View { player, time }));
                 self.log.push(Entry::Command { player, request: number, command });
                 return Ok(());
             }
@@ -55,7 +61,7 @@ impl<L: Link> Host<L> {
     fn chat(&mut self, index: usize, text: &str) -> Result<(), Reason> {
         let (text, member) = (&clean_chat(text)?, &self.sessions[index].member);
         let line = encoded(&Down::Chat { from: member.id, name: &member.name, text });
-        self.post(None, line.into());
+        self.post(&Recipients::Everyone, line.into());
         Ok(())
     }
 

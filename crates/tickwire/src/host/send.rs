@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use super::mail::{Contents, Mail};
 use super::session::Session;
 use super::{Host, Link};
 use crate::limits::CONGESTION_LIMIT;
 use crate::protocol::{Down, Frame, Lobby, Low16, Welcome, append, encoded};
-use crate::rules::Effect;
-use crate::{Code, PlayerId, Reason, Tick};
+use crate::rules::{Effect, Recipients};
+use crate::{Code, Reason, Tick};
 
 impl<L: Link> Host<L> {
     pub(super) fn post_effects(&mut self, tick: Tick) {
@@ -15,40 +16,52 @@ impl<L: Link> Host<L> {
         for effect in effects.drain(..) {
             match effect {
                 Effect::Event { to, data } => {
-                    self.post(to.as_deref(), encoded(&Down::Event { tick, event: &data }).into());
+                    self.post(&to, encoded(&Down::Event { tick, event: &data }).into());
                 }
                 Effect::Reply { player, request, result } => {
                     let result = result.as_ref().map(Option::as_deref).map_err(Reason::clone);
-                    self.post(
-                        Some(&[player]),
-                        encoded(&Down::Reply { tick, request, result }).into(),
-                    );
+                    if let Some(index) = self.index_of(player) {
+                        let reply = encoded(&Down::Reply { tick, request, result });
+                        self.sessions[index].outbox.push(reply.into());
+                    }
                 }
                 Effect::Kick { player, message } => {
                     if let Some(index) = self.index_of(player) {
                         self.sessions[index].dismiss(Reason::new(Code::Kicked, message));
                     }
                 }
-                Effect::EventClamped => self.replicator.warn_of_event(),
+                Effect::EventClamped => self.replicator.warnings.of_event(),
+                Effect::Mail { to, log } => {
+                    self.mail.push(Mail { to, contents: Contents::Entries(log) })
+                }
+                Effect::Departure { player, to, traveller } => self.see_off(player, to, traveller),
             }
         }
         self.sim.stage.effects = effects;
     }
 
-    /// Queues a reliable message for these players, or for everyone.
-    pub(super) fn post(&mut self, to: Option<&[PlayerId]>, message: Arc<[u8]>) {
-        for session in &mut self.sessions {
-            if to.is_none_or(|to| to.contains(&session.member.id)) {
-                session.outbox.push(message.clone());
+    /// Queues a reliable message.
+    pub(super) fn post(&mut self, to: &Recipients, message: Arc<[u8]>) {
+        for Session { member, connection, outbox, .. } in &mut self.sessions {
+            let is_addressed = match to {
+                Recipients::Everyone => true,
+                Recipients::These(players) => players.contains(&member.id),
+                &Recipients::Witnesses(entity, owner) => {
+                    owner == Some(member.id)
+                        || connection.iter().any(|c| self.replicator.has_shown(&c.feed, entity))
+                }
+            };
+            if is_addressed {
+                outbox.push(message.clone());
             }
         }
     }
 
     pub(super) fn send(&mut self) {
-        if !self.sim.tick().0.is_multiple_of(self.blueprint.schema().ticks_per_frame()) {
+        if !self.blueprint.schema().has_frame_on(self.sim.tick()) {
             return;
         }
-        self.replicator.encode(&self.blueprint, &self.sim.stage.entities);
+        self.replicator.encode(&self.sim);
         for index in 0..self.sessions.len() {
             if self.can_take_packet(index) {
                 self.send_packet(index);
@@ -86,6 +99,7 @@ impl<L: Link> Host<L> {
             (&mut self.sessions[index], &mut self.packet, self.sim.tick());
         let Some(connection) = &mut session.connection else { return };
         packet.clear();
+        packet.append(&mut connection.held);
         if !std::mem::replace(&mut connection.welcomed, true) {
             let welcome = Welcome {
                 player: session.member.id,
@@ -107,20 +121,25 @@ impl<L: Link> Host<L> {
             append(packet, &Down::Pong(stamp));
         }
         let (feed, inputs) = (&mut connection.feed, &session.inputs);
+        let seat = (&session.member, &mut session.viewpoint);
         let frame = Frame {
-            entities: self.replicator.frame_for(feed, session.member.id, &self.sim, packet),
+            entities: self.replicator.frame_for(feed, seat, &self.sim, packet),
             tick: tick.0 as u8,
             next_input: Low16::of(inputs.next_applied),
             buffered: inputs.buffered(),
         };
         append(packet, &Down::Frame(frame));
-        connection.link.send(packet);
+        if self.blueprint.schema().sends_on(tick) {
+            connection.link.send(packet);
+        } else {
+            connection.held.extend_from_slice(packet);
+        }
     }
 
     /// Ends a seat. Its client is owed the events up to now, such as the final score.
     pub(super) fn send_away(&mut self, mut session: Session<L>, reason: Reason) {
         let Some(mut connection) = session.connection else { return };
-        self.packet.clear();
+        self.packet.clone_from(&connection.held);
         if connection.welcomed && reason.code() != Code::TooSlow {
             session.outbox.write_unsent(&mut self.packet);
         }
@@ -137,6 +156,7 @@ impl<L: Link> Host<L> {
             started: self.phase.0,
             host: self.phase.1,
             members: self.sessions.iter().map(|session| session.member.clone()).collect(),
+            zone: Some(self.sim.stage.facts.zone.clone()).filter(|zone| !zone.is_empty()),
         }
     }
 }

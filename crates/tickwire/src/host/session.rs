@@ -2,10 +2,10 @@
 
 use super::inputs::InputQueue;
 use super::outbox::Outbox;
-use super::replicator::Feed;
+use super::replication::Feed;
 use crate::bucket::Bucket;
-use crate::protocol::{Member, Ticket};
-use crate::{Reason, Tick};
+use crate::protocol::{Member, Ticket, ViewTime};
+use crate::{PlayerId, Reason, Tick, Vec3};
 
 pub(super) struct Session<L> {
     pub member: Member,
@@ -18,6 +18,12 @@ pub(super) struct Session<L> {
     pub outbox: Outbox,
     pub next_request: u64,
     pub rates: Rates,
+    /// Where it last saw from. A player whose avatar has gone goes on seeing that place.
+    pub viewpoint: Option<Vec3>,
+    /// For the next input or command.
+    pub view: Option<ViewTime>,
+    /// The count of reliable messages at which the client knows of its latest change of zone.
+    pub settles_at: u64,
     /// Why the seat is about to be freed.
     pub dismissal: Option<Reason>,
     _reservation: Box<dyn Send>,
@@ -43,6 +49,8 @@ pub(super) struct Connection<L> {
     pub behind_since: Option<Tick>,
     pub ping: Option<u32>,
     pub feed: Feed,
+    /// The frames of earlier ticks, which wait for the next packet.
+    pub held: Vec<u8>,
 }
 
 impl<L> Session<L> {
@@ -57,9 +65,27 @@ impl<L> Session<L> {
             outbox: Outbox::default(),
             next_request: 0,
             rates: Rates::default(),
+            viewpoint: None,
+            view: None,
+            settles_at: 0,
             dismissal: None,
             _reservation: reservation,
         }
+    }
+
+    /// Forgets all that was counted in the ticks and ids of another zone.
+    pub fn enter_zone(&mut self, player: PlayerId, now: Tick) {
+        (self.member.id, self.dropped_at, self.viewpoint, self.view) = (player, now, None, None);
+        self.inputs.discard();
+        if let Some(connection) = &mut self.connection {
+            (connection.heard_at, connection.behind_since) = (now, None);
+            (connection.knows_lobby, connection.feed) = (false, Feed::new());
+        }
+    }
+
+    /// Until then, the entities and ticks that the client names are those of the zone that it has left.
+    pub fn has_settled(&self) -> bool {
+        self.outbox.first >= self.settles_at
     }
 
     pub fn dismiss(&mut self, reason: impl Into<Reason>) {
@@ -77,6 +103,7 @@ impl<L> Connection<L> {
             behind_since: None,
             ping: None,
             feed: Feed::new(),
+            held: Vec::new(),
         }
     }
 }

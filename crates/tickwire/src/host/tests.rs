@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use crate::client::{Interpolation, Notice};
+use crate::client::{Interpolation, Notice, Transport};
 use crate::data::{Row, Value};
 use crate::testing::arbitrary::{any_game, seeded};
 use crate::testing::{Conditions, Harness, Peer};
@@ -102,59 +102,62 @@ impl Game for Track {
 /// 32 bits would.
 #[test]
 fn every_counter_passes_its_maximum_unnoticed() {
-    const NEARLY: u64 = u32::MAX as u64 - 20;
-    let mut net = Harness::new::<Track>();
-    net.set_conditions(Conditions::round_trip_ms(100).jitter_ms(20));
-    net.host.sim.stage.facts.tick = Tick(NEARLY - 60);
-    net.host.sim.stage.entities.next_id = u32::MAX.into();
-    net.host.next_player = PlayerId::new(PlayerId::MAX).unwrap();
-    let (first_client, bob) = (net.join("Ann"), net.join("Bob"));
-    assert_eq!([first_client, bob].map(|peer| net.player(peer).get()), [PlayerId::MAX, 1]);
+    for transport in [Transport::WebSocket, Transport::WebTransport] {
+        const NEARLY: u64 = u32::MAX as u64 - 20;
+        let mut net = Harness::new::<Track>();
+        net.set_transport(transport);
+        net.set_conditions(Conditions::round_trip_ms(100).jitter_ms(20));
+        net.server.entrance.sim.stage.facts.tick = Tick(NEARLY - 60);
+        net.server.entrance.sim.stage.entities.next_id = u32::MAX.into();
+        net.server.entrance.next_player = PlayerId::new(PlayerId::MAX).unwrap();
+        let (first_client, bob) = (net.join("Ann"), net.join("Bob"));
+        assert_eq!([first_client, bob].map(|peer| net.player(peer).get()), [PlayerId::MAX, 1]);
 
-    let ticket = net.client(first_client).ticket().unwrap();
-    net.run(0.5);
-    net.cut(first_client, f32::INFINITY);
-    net.run(0.3);
-    let session = &mut net.host.sessions[0];
-    (session.next_request, session.outbox.first) = (NEARLY, NEARLY);
-    (session.inputs.next_received, session.inputs.next_applied) = (NEARLY, NEARLY);
-    let ann = net.resume(ticket);
-    // Pings carry 32 bits of milliseconds.
-    net.set_pace(ann, (f64::from(u32::MAX) / 1000.0 - 1.0) * 60.0);
-    net.step();
-    net.set_pace(ann, 1.0);
-    net.run(0.5);
+        let ticket = net.client(first_client).ticket().unwrap();
+        net.run(0.5);
+        net.cut(first_client, f32::INFINITY);
+        net.run(0.3);
+        let session = &mut net.server.entrance.sessions[0];
+        (session.next_request, session.outbox.first) = (NEARLY, NEARLY);
+        (session.inputs.next_received, session.inputs.next_applied) = (NEARLY, NEARLY);
+        let ann = net.resume(ticket);
+        // Pings carry 32 bits of milliseconds.
+        net.set_pace(ann, (f64::from(u32::MAX) / 1000.0 - 1.0) * 60.0);
+        net.step();
+        net.set_pace(ann, 1.0);
+        net.run(0.5);
 
-    net.client(ann).set_input(true).unwrap();
-    for count in 0..50 {
-        net.client(ann).send(Count::Is(count)).unwrap();
-        net.run(0.1);
-        if count == 25 {
-            net.cut(ann, 0.0);
+        net.client(ann).set_input(true).unwrap();
+        for count in 0..50 {
+            net.client(ann).send(Count::Is(count)).unwrap();
+            net.run(0.1);
+            if count == 25 {
+                net.cut(ann, 0.0);
+            }
         }
-    }
-    net.run(1.0);
-    let heard = net.notices(ann).into_iter().filter_map(|notice| match notice {
-        Notice::Event(event) => event.to::<Count>().ok(),
-        _ => None,
-    });
-    assert!(heard.eq((0..50).map(Count::Is)));
-    let stats = net.client(ann).stats();
-    assert!(stats.corrections == 0 && (100..200).contains(&stats.round_trip.as_millis()));
-    let (walker, _) = net.client(ann).mine::<Walker>().unwrap();
-    assert!(net.client(bob).get::<Walker>(walker).unwrap().x > 150.0);
-    assert!(net.client(bob).tick().0 > u32::MAX.into());
+        net.run(1.0);
+        let heard = net.notices(ann).into_iter().filter_map(|notice| match notice {
+            Notice::Event(event) => event.to::<Count>().ok(),
+            _ => None,
+        });
+        assert!(heard.eq((0..50).map(Count::Is)));
+        let stats = net.client(ann).stats();
+        assert!(stats.corrections == 0 && (100..200).contains(&stats.round_trip.as_millis()));
+        let (walker, _) = net.client(ann).mine::<Walker>().unwrap();
+        assert!(net.client(bob).get::<Walker>(walker).unwrap().x > 150.0);
+        assert!(net.client(bob).tick().0 > u32::MAX.into());
 
-    // Over half of 16 bits of ticks at rest, with over 8 bits of teleports, and then a move.
-    let (resting, _) = net.client(bob).mine::<Walker>().unwrap();
-    for _ in 0..300 {
-        net.edit(|_: &mut Track, room| room.teleport(resting));
-        net.run(4.0);
+        // Over half of 16 bits of ticks at rest, with over 8 bits of teleports, and then a move.
+        let (resting, _) = net.client(bob).mine::<Walker>().unwrap();
+        for _ in 0..300 {
+            net.edit(|_: &mut Track, room| room.teleport(resting));
+            net.run(4.0);
+        }
+        net.edit(|_: &mut Track, room| room.get_mut::<Walker>(resting).unwrap().x = 77.0);
+        net.run(2.0);
+        assert_eq!(
+            [ann, bob].map(|peer| net.client(peer).get::<Walker>(resting).unwrap().x),
+            [77.0; 2]
+        );
     }
-    net.edit(|_: &mut Track, room| room.get_mut::<Walker>(resting).unwrap().x = 77.0);
-    net.run(2.0);
-    assert_eq!(
-        [ann, bob].map(|peer| net.client(peer).get::<Walker>(resting).unwrap().x),
-        [77.0; 2]
-    );
 }

@@ -92,7 +92,8 @@ impl Ticket {
         u64::from_le_bytes(self.room)
     }
 
-    pub(crate) fn secret(&self) -> u128 {
+    #[doc(hidden)]
+    pub fn secret(&self) -> u128 {
         u128::from_le_bytes(self.secret)
     }
 }

@@ -20,6 +20,8 @@ pub struct Lobby {
     pub host: Option<PlayerId>,
     /// Players and spectators, in order of joining.
     pub members: Vec<Member>,
+    /// In a world of zones, the one that the client is in. The members and the host are that zone's.
+    pub zone: Option<String>,
 }
 
 /// A player or spectator.

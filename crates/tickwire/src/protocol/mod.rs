@@ -6,6 +6,7 @@
 mod hello;
 mod lobby;
 mod text;
+mod view_time;
 
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ pub use hello::{Hello, Intent, Join, JoinParts, Ticket};
 pub use lobby::{Lobby, Member};
 pub(crate) use text::clean_chat;
 pub use text::clean_name;
+pub(crate) use view_time::ViewTime;
 
 use crate::sim::Move;
 use crate::{Code, PlayerId, Reason, Tick};
@@ -25,6 +27,7 @@ use crate::{Code, PlayerId, Reason, Tick};
 pub(crate) enum Up<'a> {
     Input {
         number: Low16,
+        #[serde(with = "serde_bytes")]
         input: &'a [u8],
         #[serde(borrow)]
         moves: Vec<Move<'a>>,
@@ -35,16 +38,23 @@ pub(crate) enum Up<'a> {
     Received(u64),
     Ping(u32),
     Leave,
+    /// The moment that was drawn, for the input or command that follows.
+    View {
+        tick: Low16,
+        fraction: u8,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Request<'a> {
-    Command(&'a [u8]),
+    Command(#[serde(with = "serde_bytes")] &'a [u8]),
     Ready(bool),
     Start,
     Kick(PlayerId),
     Chat(&'a str),
     Rename(&'a str),
+    /// Takes the place of a request that was meant for a zone which the client has left.
+    Void,
 }
 
 /// From server to client.
@@ -59,10 +69,11 @@ pub(crate) enum Down<'a> {
     /// The next frame leaves entities still to enter.
     Partial,
     /// The owner-only part of the next frame, unless that is [`QUIET_FRAME`].
-    Private(&'a [u8]),
+    Private(#[serde(with = "serde_bytes")] &'a [u8]),
     /// Reliable.
     Event {
         tick: Tick,
+        #[serde(with = "serde_bytes")]
         event: &'a [u8],
     },
     /// Reliable.
@@ -85,6 +96,10 @@ pub(crate) enum Down<'a> {
         host: Option<PlayerId>,
     },
     Pong(u32),
+    /// The far tier's part of the next frame, on the frames that have one.
+    Far(#[serde(with = "serde_bytes")] &'a [u8]),
+    /// Reliable. The seat has moved to another zone, where it has this id.
+    Moved(PlayerId),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -106,6 +121,7 @@ pub(crate) struct Frame<'a> {
     pub next_input: Low16,
     /// Inputs waiting on the server, or -1 if it had none to apply.
     pub buffered: i8,
+    #[serde(with = "serde_bytes")]
     pub entities: &'a [u8],
 }
 
@@ -140,7 +156,7 @@ pub(crate) fn encoded(message: &impl Serialize) -> Vec<u8> {
 }
 
 pub(crate) fn append(bytes: &mut Vec<u8>, message: &impl Serialize) {
-    postcard::to_io(message, bytes).expect("a Vec takes any bytes, and every length is known");
+    *bytes = postcard::to_extend(message, std::mem::take(bytes)).expect("every length is known");
 }
 
 /// The messages of a packet, up to the first that cannot be read.

@@ -13,7 +13,8 @@ use crate::data::{Fit, Payload, Precision, Value};
 use crate::host::{Arrival, Host, Label, Link};
 use crate::schema::Schema;
 use crate::testing::arbitrary::{any_damage, any_game, any_type, seeded};
-use crate::testing::{random_play, random_value};
+use crate::testing::random::random_value;
+use crate::testing::random_play;
 use crate::{
     Blueprint, Code, Control, Entity, Game, Net, PlayerId, Reason, Rng, Room, Setup, Simulation,
     Step, TickLog,
@@ -62,7 +63,7 @@ fn play_back(packets: Vec<Vec<u8>>, rules: Vec<Blueprint>) -> Client {
     let mut client = Client::new(Join::new("churn"), rules);
     client.update_at(Duration::ZERO);
     assert_eq!(client.next_action(), Some(Action::Open));
-    client.link_opened(Duration::ZERO);
+    client.link_opened(crate::client::Transport::WebSocket, Duration::ZERO);
     for (tick, packet) in (0..).zip(packets) {
         client.link_received(packet, Duration::from_millis(33 * tick));
         client.update_at(Duration::from_millis(33 * tick));

@@ -29,9 +29,10 @@ type NewRows = dyn Fn(&Schema, usize) -> Box<dyn Rows> + Send + Sync;
 impl Blueprint {
     /// The blueprint of a Rust game.
     pub fn of<G: Game>() -> Result<Self, SchemaError> {
-        let (schema, kinds) = typed::declare::<G>();
+        let (schema, kinds, zones) = typed::declare::<G>();
         let storage = kinds.clone();
-        Self::new(schema, move || typed::rules::<G>(&kinds), move |_, kind| (storage[kind].rows)())
+        let rules = move || typed::rules::<G>(&kinds, zones);
+        Self::new(schema, rules, move |_, kind| (storage[kind].rows)())
     }
 
     /// The blueprint of a game that is declared at run time.

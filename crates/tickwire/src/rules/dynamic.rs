@@ -1,6 +1,6 @@
 //! Rules over a schema that is declared at run time.
 
-use super::{Effect, Room, Setup, Step};
+use super::{Effect, Recipients, Room, Setup, Sight, Step, exactly};
 use crate::data::{Fit, Mismatch, Payload, Precision, Stamp, Value};
 use crate::schema::{Kind, Schema, Type};
 use crate::world::{Entities, Records, Tag};
@@ -44,6 +44,9 @@ pub trait Rules: Send {
         Err("this game takes no commands".into())
     }
 
+    /// See [`Game::input`](crate::Game::input).
+    fn input(&mut self, room: &mut Room<Dynamic>, player: PlayerId, input: Payload) {}
+
     /// See [`Game::timer`](crate::Game::timer).
     fn timer(&mut self, room: &mut Room<Dynamic>, timer: Payload) {}
 
@@ -61,6 +64,48 @@ pub trait Rules: Send {
     fn allows_move(&mut self, step: &mut Step<Dynamic>, moved: Payload) -> bool {
         true
     }
+
+    /// Whether a client may see [`Sight::entity`], whose kind is [`Kind::filtered`].
+    fn sees(&self, sight: &Sight<Dynamic>) -> bool {
+        true
+    }
+
+    /// See [`Zone::pack`](crate::Zone::pack). It must leave the room as it is.
+    fn pack(&mut self, room: &mut Room<Dynamic>, player: PlayerId) -> Value {
+        Value::fields([])
+    }
+
+    /// See [`Zone::admits`](crate::Zone::admits).
+    fn admits(
+        &mut self,
+        room: &mut Room<Dynamic>,
+        from: &str,
+        traveller: Payload,
+    ) -> Result<(), Reason> {
+        Ok(())
+    }
+
+    /// See [`Zone::arrived`](crate::Zone::arrived).
+    fn arrived(
+        &mut self,
+        room: &mut Room<Dynamic>,
+        player: PlayerId,
+        from: &str,
+        traveller: Payload,
+    ) {
+        self.joined(room, player);
+    }
+
+    /// See [`Zone::departed`](crate::Zone::departed).
+    fn departed(&mut self, room: &mut Room<Dynamic>, player: PlayerId, to: &str) {
+        self.left(room, player);
+    }
+
+    /// See [`Zone::stayed`](crate::Zone::stayed).
+    fn stayed(&mut self, room: &mut Room<Dynamic>, player: PlayerId, reason: Reason) {}
+
+    /// See [`Zone::received`](crate::Zone::received).
+    fn received(&mut self, room: &mut Room<Dynamic>, from: &str, message: Payload) {}
 }
 
 impl Setup<Dynamic> {
@@ -141,7 +186,15 @@ impl Room<'_, Dynamic> {
     /// Sends an event to these players, or with `None` to everyone.
     pub fn send_value(&mut self, to: Option<&[PlayerId]>, event: &Value) -> Result<(), Mismatch> {
         let data = self.encode_event(event)?;
-        self.stage.effects.push(Effect::Event { to: to.map(Into::into), data });
+        let to = to.map_or(Recipients::Everyone, |players| Recipients::These(players.into()));
+        self.stage.effects.push(Effect::Event { to, data });
+        Ok(())
+    }
+
+    /// Sends an event to the clients that see an entity, as [`Room::send_about`] does.
+    pub fn send_value_about(&mut self, entity: EntityId, event: &Value) -> Result<(), Mismatch> {
+        let (to, data) = (self.witnesses(entity), self.encode_event(event)?);
+        self.stage.effects.push(Effect::Event { to, data });
         Ok(())
     }
 
@@ -153,8 +206,7 @@ impl Room<'_, Dynamic> {
 
     /// Calls the `timer` hook after this long.
     pub fn after_value(&mut self, seconds: f32, timer: &Value) -> Result<TimerId, Mismatch> {
-        let ty = &self.stage.blueprint.schema().timer;
-        let data = ty.conform(timer, Fit::STATE)?.to_bytes(ty, Precision::Exact);
+        let data = exactly(&self.stage.blueprint.schema().timer, timer)?;
         Ok(self.set_timer(seconds, data))
     }
 
@@ -184,6 +236,18 @@ impl Step<'_, Dynamic> {
     /// Changes a field of the entity that is being stepped.
     pub fn set(&mut self, field: &str, to: impl Into<Value>) -> Result<(), Mismatch> {
         set(self.schema, self.entities, self.entity, field, &to.into())
+    }
+}
+
+impl Sight<'_, Dynamic> {
+    /// The entities of a kind.
+    pub fn ids(&self, kind: &str) -> impl Iterator<Item = EntityId> {
+        ids(self.stage.blueprint.schema(), &self.stage.entities, kind)
+    }
+
+    /// A field of any entity.
+    pub fn field(&self, entity: EntityId, field: &str) -> Option<&Value> {
+        get(&self.stage.entities, entity, field)
     }
 }
 

@@ -58,6 +58,10 @@ pub trait Game: Entity + Default {
         Err("this game takes no commands".into())
     }
 
+    /// A player's input has just been applied to what they control. This runs on the server alone, so
+    /// it is the place for what an input does to others, such as a shot.
+    fn input(&mut self, room: &mut Room<Self>, player: PlayerId, input: Self::Input) {}
+
     /// A timer is due.
     fn timer(&mut self, room: &mut Room<Self>, timer: Self::Timer) {}
 

@@ -6,16 +6,22 @@
 mod blueprint;
 mod dynamic;
 mod game;
+mod rewind;
 mod room;
 mod setup;
+mod sight;
 mod step;
 mod typed;
+mod zones;
 
 pub use blueprint::Blueprint;
 pub use dynamic::{Dynamic, Rules};
 pub use game::{Control, Game};
 pub use room::Room;
-pub(crate) use room::{Effect, Stage};
+pub(crate) use room::{Effect, Recipients, Stage};
 pub use setup::Setup;
+pub use sight::Sight;
 pub use step::Step;
 pub(crate) use step::Turn;
+pub use zones::Zone;
+pub(crate) use zones::{check_zone_name, exactly};

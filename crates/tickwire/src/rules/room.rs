@@ -7,7 +7,7 @@ use super::{Blueprint, Control, Game, Step, Turn};
 use crate::data::{ByteSink, Hints, Payload, Precision};
 use crate::limits::MAX_TIMERS;
 use crate::world::{Entities, Facts};
-use crate::{Entity, EntityId, Net, PlayerId, Reason, Rng, Tick, TimerId};
+use crate::{Entity, EntityId, Net, PlayerId, Reason, Rng, Tick, TickLog, TimerId};
 
 /// A room's state, with what it has gathered during the present tick.
 #[derive(Clone)]
@@ -21,16 +21,28 @@ pub(crate) struct Stage {
     /// The inputs applied on this tick, as ranges of `input_bytes`.
     pub applied: Vec<(PlayerId, Range<usize>)>,
     pub input_bytes: Vec<u8>,
+    /// The bytes posted to other zones on this tick.
+    pub mailed: usize,
     spare_ids: Vec<EntityId>,
 }
 
 /// What a tick asks of the world outside. Nothing in the room depends on it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Effect {
-    Event { to: Option<Vec<PlayerId>>, data: Vec<u8> },
+    Event { to: Recipients, data: Vec<u8> },
     Reply { player: PlayerId, request: u64, result: Result<Option<Vec<u8>>, Reason> },
     Kick { player: PlayerId, message: String },
     EventClamped,
+    Mail { to: String, log: TickLog },
+    Departure { player: PlayerId, to: String, traveller: Vec<u8> },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Recipients {
+    Everyone,
+    These(Vec<PlayerId>),
+    /// The clients that were last shown this entity, and its owner.
+    Witnesses(EntityId, Option<PlayerId>),
 }
 
 impl Stage {
@@ -44,6 +56,7 @@ impl Stage {
             answer: None,
             applied: Vec::new(),
             input_bytes: Vec::new(),
+            mailed: 0,
             spare_ids: Vec::new(),
         }
     }
@@ -163,6 +176,28 @@ impl<G> Room<'_, G> {
         self.stage.entities.teleport(entity);
     }
 
+    /// Has a player see from an entity with a position, for as long as it exists. With `None`, and at
+    /// first, they see from the oldest such entity that they own.
+    pub fn set_viewpoint(&mut self, player: PlayerId, entity: Option<EntityId>) {
+        if let Some(player) = self.stage.facts.player_mut(player) {
+            player.viewpoint = entity;
+        }
+    }
+
+    /// Whether an entity is seen from any distance. The game's filter still applies to it.
+    pub fn set_always_visible(&mut self, entity: EntityId, always: bool) {
+        let landmarks = &mut self.stage.facts.landmarks;
+        _ = if always { landmarks.insert(entity) } else { landmarks.remove(&entity) };
+    }
+
+    pub(super) fn witnesses(&self, entity: EntityId) -> Recipients {
+        if self.stage.blueprint.schema().is_selective() {
+            Recipients::Witnesses(entity, self.owner(entity))
+        } else {
+            Recipients::Everyone
+        }
+    }
+
     /// Cancels a timer, and returns whether it had yet to fire.
     pub fn cancel(&mut self, timer: TimerId) -> bool {
         self.stage.facts.timers.remove(&timer).is_some()
@@ -213,6 +248,11 @@ impl<G: Game> Room<'_, G> {
     pub fn owned<T: Entity>(&mut self, player: PlayerId) -> Option<(EntityId, &mut T)> {
         let id = self.owned_by(player).find(|&id| self.get::<T>(id).is_some())?;
         Some((id, self.get_mut(id)?))
+    }
+
+    /// The same, to read.
+    pub fn get_owned<T: Entity>(&self, player: PlayerId) -> Option<&T> {
+        self.owned_by(player).find_map(|id| self.get(id))
     }
 
     /// Every `T`. The order is the same on every run, but a despawn changes it.
@@ -273,13 +313,21 @@ impl<G: Game> Room<'_, G> {
     /// Sends an event to every player and spectator.
     pub fn broadcast(&mut self, event: G::Event) {
         let data = self.encode(&event);
-        self.stage.effects.push(Effect::Event { to: None, data });
+        self.stage.effects.push(Effect::Event { to: Recipients::Everyone, data });
     }
 
     /// Sends an event to these players, such as `[player]` or `room.owner(entity)`.
     pub fn send(&mut self, to: impl IntoIterator<Item = PlayerId>, event: G::Event) {
         let data = self.encode(&event);
-        self.stage.effects.push(Effect::Event { to: Some(to.into_iter().collect()), data });
+        let to = Recipients::These(to.into_iter().collect());
+        self.stage.effects.push(Effect::Event { to, data });
+    }
+
+    /// Sends an event to an entity's owner, and to the clients whose last frame showed the entity. It
+    /// may have despawned on this tick.
+    pub fn send_about(&mut self, entity: EntityId, event: G::Event) {
+        let (to, data) = (self.witnesses(entity), self.encode(&event));
+        self.stage.effects.push(Effect::Event { to, data });
     }
 
     /// Within `command`, attaches an event to the answer that its sender gets.

@@ -4,19 +4,21 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use super::typed::TypedKind;
-use crate::schema::Schema;
+use super::zones::ZoneHooks;
+use crate::schema::{Interest, Schema};
 
 /// Collects a game's settings and kinds of entity, in [`Game::setup`](crate::Game::setup).
 pub struct Setup<G> {
     pub(super) schema: Schema,
     /// For a Rust game, how to store and step each kind.
     pub(super) typed: Vec<TypedKind>,
+    pub(super) zone_hooks: Option<ZoneHooks>,
     game: PhantomData<G>,
 }
 
 impl<G> Setup<G> {
     pub(super) fn new(name: &str) -> Self {
-        Self { schema: Schema::new(name), typed: Vec::new(), game: PhantomData }
+        Self { schema: Schema::new(name), typed: Vec::new(), zone_hooks: None, game: PhantomData }
     }
 
     /// Simulation steps a second, up to 240. The default is 30.
@@ -25,9 +27,29 @@ impl<G> Setup<G> {
         self
     }
 
-    /// Frames sent a second, which must divide the tick rate. The default is the tick rate.
+    /// Packets sent to a client in a second, which must divide the tick rate. The default is the tick rate.
     pub fn send_rate(&mut self, per_second: u32) -> &mut Self {
         self.schema.settings.send_rate = Some(per_second);
+        self
+    }
+
+    /// Puts a frame for every tick into the next packet, where there would be one for the last. It
+    /// costs bytes, and lets clients draw every step of a game that sends less often than it ticks.
+    pub fn send_every_tick(&mut self) -> &mut Self {
+        self.schema.settings.every_tick = true;
+        self
+    }
+
+    /// Sends each client only what is near its viewpoint. By default it is sent everything.
+    pub fn interest(&mut self, interest: Interest) -> &mut Self {
+        self.schema.settings.interest = Some(interest);
+        self
+    }
+
+    /// How far back [`Room::as_seen_by`](crate::Room::as_seen_by) goes, up to 2 seconds. It must cover a
+    /// player's round trip, drawing delay and about two ticks. The default is 400 ms.
+    pub fn rewind_limit(&mut self, limit: Duration) -> &mut Self {
+        self.schema.settings.rewind_limit = Some(limit);
         self
     }
 

@@ -3,24 +3,32 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::{Control, Dynamic, Game, Room, Rules, Setup, Stage, Step};
-use crate::data::{Hints, Payload};
+use super::zones::ZoneHooks;
+use super::{Control, Dynamic, Game, Room, Rules, Setup, Sight, Stage, Step};
+use crate::data::{Hints, Payload, Value};
 use crate::schema::{Kind, Schema};
 use crate::world::Rows;
 use crate::{Entity, EntityId, Net, PlayerId, Reason};
 
 type MoveCheck = dyn Fn(&mut Step<Dynamic>, Payload) -> bool + Send + Sync;
+type Filter = dyn Fn(&Sight<Dynamic>) -> bool + Send + Sync;
 
 #[derive(Clone)]
 pub(super) struct TypedKind {
     pub rows: fn() -> Box<dyn Rows>,
     control: Option<fn(&mut Step<Dynamic>, Payload)>,
     allows_move: Option<Arc<MoveCheck>>,
+    filters: Vec<Arc<Filter>>,
 }
 
 impl TypedKind {
     fn of<T: Entity>() -> Self {
-        Self { rows: || Box::new(Vec::<T>::new()), control: None, allows_move: None }
+        Self {
+            rows: || Box::new(Vec::<T>::new()),
+            control: None,
+            allows_move: None,
+            filters: Vec::new(),
+        }
     }
 }
 
@@ -59,6 +67,27 @@ impl<G: Game> Setup<G> {
         )
     }
 
+    /// Sends a `T` only to its owner, and to the clients for which `allows` is true. It is asked on
+    /// every frame, for each client and each `T` that is within that client's [`Interest`].
+    ///
+    /// # Panics
+    /// If `T` has not been declared yet.
+    ///
+    /// [`Interest`]: crate::Interest
+    #[track_caller]
+    pub fn visible_if<T: Entity>(&mut self, allows: fn(&T, &Sight<G>) -> bool) -> &mut Self {
+        let name = T::describe_kind().name;
+        let Some(kind) = self.schema.kinds.iter().position(|kind| kind.name == name) else {
+            panic!("declare `{name}` before `visible_if` names it");
+        };
+        self.schema.kinds[kind].filtered = true;
+        self.typed[kind].filters.push(Arc::new(move |sight| {
+            let sight = sight.typed::<G>();
+            sight.get(sight.entity()).is_some_and(|entity| allows(entity, &sight))
+        }));
+        self
+    }
+
     fn add(&mut self, kind: Kind, typed: TypedKind) -> &mut Self {
         self.schema.kinds.push(kind);
         self.typed.push(typed);
@@ -66,7 +95,7 @@ impl<G: Game> Setup<G> {
     }
 }
 
-pub(super) fn declare<G: Game>() -> (Schema, Arc<[TypedKind]>) {
+pub(super) fn declare<G: Game>() -> (Schema, Arc<[TypedKind]>, Option<ZoneHooks>) {
     let mut setup = Setup::<G>::new(G::NAME);
     setup.schema.kinds[0] = G::describe_kind();
     setup.typed.push(TypedKind { rows: || Box::new(vec![G::default()]), ..TypedKind::of::<G>() });
@@ -75,11 +104,11 @@ pub(super) fn declare<G: Game>() -> (Schema, Arc<[TypedKind]>) {
     setup.schema.event = G::Event::describe(&Hints::NONE, 0);
     setup.schema.timer = G::Timer::describe(&Hints::NONE, 0);
     G::setup(&mut setup);
-    (setup.schema, setup.typed.into())
+    (setup.schema, setup.typed.into(), setup.zone_hooks)
 }
 
-pub(super) fn rules<G: Game>(kinds: &Arc<[TypedKind]>) -> Box<dyn Rules> {
-    Box::new(Adapter::<G> { kinds: kinds.clone(), game: PhantomData })
+pub(super) fn rules<G: Game>(kinds: &Arc<[TypedKind]>, zones: Option<ZoneHooks>) -> Box<dyn Rules> {
+    Box::new(Adapter::<G> { kinds: kinds.clone(), zones, game: PhantomData })
 }
 
 impl Stage {
@@ -94,10 +123,15 @@ impl Stage {
 
 struct Adapter<G> {
     kinds: Arc<[TypedKind]>,
+    zones: Option<ZoneHooks>,
     game: PhantomData<G>,
 }
 
 impl<G> Adapter<G> {
+    fn zones(&self) -> ZoneHooks {
+        self.zones.expect("these hooks are called only for a game with zones")
+    }
+
     fn kind(&self, step: &Step<Dynamic>) -> Option<&TypedKind> {
         step.entities.place(step.entity).map(|(kind, _)| &self.kinds[kind])
     }
@@ -137,6 +171,10 @@ impl<G: Game> Rules for Adapter<G> {
         room.stage.with_game(|game: &mut G, room| game.command(room, player, command.read()))
     }
 
+    fn input(&mut self, room: &mut Room<Dynamic>, player: PlayerId, input: Payload) {
+        room.stage.with_game(|game: &mut G, room| game.input(room, player, input.read()));
+    }
+
     fn timer(&mut self, room: &mut Room<Dynamic>, timer: Payload) {
         room.stage.with_game(|game: &mut G, room| game.timer(room, timer.read()));
     }
@@ -158,5 +196,45 @@ impl<G: Game> Rules for Adapter<G> {
     fn allows_move(&mut self, step: &mut Step<Dynamic>, moved: Payload) -> bool {
         let check = self.kind(step).and_then(|kind| kind.allows_move.as_ref());
         check.is_none_or(|allows| allows(step, moved))
+    }
+
+    fn sees(&self, sight: &Sight<Dynamic>) -> bool {
+        let place = sight.stage.entities.place(sight.entity());
+        place.is_some_and(|(kind, _)| self.kinds[kind].filters.iter().all(|allows| allows(sight)))
+    }
+
+    fn pack(&mut self, room: &mut Room<Dynamic>, player: PlayerId) -> Value {
+        (self.zones().pack)(room.stage, player)
+    }
+
+    fn admits(
+        &mut self,
+        room: &mut Room<Dynamic>,
+        from: &str,
+        traveller: Payload,
+    ) -> Result<(), Reason> {
+        (self.zones().admits)(room.stage, from, traveller)
+    }
+
+    fn arrived(
+        &mut self,
+        room: &mut Room<Dynamic>,
+        player: PlayerId,
+        from: &str,
+        traveller: Payload,
+    ) {
+        (self.zones().arrived)(room.stage, player, from, traveller);
+    }
+
+    fn departed(&mut self, room: &mut Room<Dynamic>, player: PlayerId, to: &str) {
+        (self.zones().departed)(room.stage, player, to);
+    }
+
+    fn stayed(&mut self, room: &mut Room<Dynamic>, player: PlayerId, reason: Reason) {
+        (self.zones().stayed)(room.stage, player, reason);
+    }
+
+    fn received(&mut self, room: &mut Room<Dynamic>, from: &str, message: Payload) {
+        (self.zones().received)(room.stage, from, message);
     }
 }

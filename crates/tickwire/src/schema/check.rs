@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::{Field, Kind, Scale, Schema, Type, Visibility};
 use crate::limits::{
-    MAX_FLOAT_STEPS, MAX_KINDS, MAX_LENGTH, MAX_SCHEMA_NAME_BYTES, MAX_SEAT_HOLD, MAX_SEATS,
-    MAX_TICK_RATE, MAX_TYPE_DEPTH, MAX_TYPE_PARTS,
+    MAX_FLOAT_STEPS, MAX_KINDS, MAX_LENGTH, MAX_REWIND_LIMIT, MAX_SCHEMA_NAME_BYTES, MAX_SEAT_HOLD,
+    MAX_SEATS, MAX_TICK_RATE, MAX_TYPE_DEPTH, MAX_TYPE_PARTS, MIN_BUDGET_PER_FRAME,
 };
+use crate::rules::check_zone_name;
 
 /// A mistake in a game's declaration, with the place where it stands.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,6 +50,11 @@ impl Schema {
             || room.is_owner_moved()
             || room.fields.iter().any(|field| field.visibility == Visibility::Owner);
         require(!needs_owner, &room.name, "room-wide state has no owner; use an entity")?;
+        let is_hidden = room.filtered || room.fields.iter().any(|field| field.position);
+        require(!is_hidden, &room.name, "everyone sees the room-wide state; use an entity")?;
+        require(!room.rewinds, &room.name, "room-wide state cannot rewind; use an entity")?;
+        self.check_interest()?;
+        self.check_zones()?;
 
         for (place, ty) in [("Command", &self.command), ("Event", &self.event)] {
             let named = matches!(ty, Type::Enum(_)) || *ty == Type::NOTHING;
@@ -59,6 +65,42 @@ impl Schema {
         named.try_for_each(|(place, ty)| check_type(place, ty, 0, &mut 0))?;
         check_secrets("Event", &self.event, Visibility::Everyone)?;
         self.command.parts().try_for_each(check_unmarked)
+    }
+
+    fn check_interest(&self) -> Checked {
+        let (game, Some(interest)) = (&*self.name, self.settings.interest) else { return Ok(()) };
+        require(
+            interest.is_sound(),
+            game,
+            "an interest needs a size above 0, finite on some axis, and a margin of 0 or more",
+        )?;
+        let least = MIN_BUDGET_PER_FRAME * self.frame_rate();
+        require(
+            interest.bytes_per_second.is_none_or(|budget| budget >= least),
+            game,
+            format_args!("at this rate of frames, bytes_per_second must be {least} at least"),
+        )?;
+        require(
+            self.kinds.iter().flat_map(|kind| &kind.fields).any(|field| field.position),
+            game,
+            "an interest needs a kind with a field marked `position`",
+        )
+    }
+
+    fn check_zones(&self) -> Checked {
+        let (game, capacity) = (&*self.name, self.settings.zone_capacity);
+        let Some(zones) = &self.zones else {
+            return require(capacity.is_none(), game, "zone_capacity needs zones");
+        };
+        check_zone_name(&zones.entrance).or_else(|reason| require(false, game, reason))?;
+        require(
+            !self.settings.host_starts,
+            game,
+            "a world of zones cannot wait for a host to start",
+        )?;
+        require(capacity != Some(0), game, "zone_capacity must be 1 at least")?;
+        check_type("Traveller", &zones.traveller, 0, &mut 0)?;
+        check_type("Message", &zones.message, 0, &mut 0)
     }
 
     fn check_settings(&self) -> Checked {
@@ -84,6 +126,7 @@ impl Schema {
             game,
             "min_players is over max_players",
         )?;
+        require(self.rewind_limit() <= MAX_REWIND_LIMIT, game, "rewind_limit can be 2 s at most")?;
         require(self.seat_hold() <= MAX_SEAT_HOLD, game, "a seat can be held for a day at most")
     }
 }
@@ -121,6 +164,13 @@ fn check_kind(kind: &Kind) -> Checked {
             "only a float, vector, angle or rotation can be smooth",
         )?;
         require(
+            !field.position
+                || matches!(field.ty, Type::Vec2(_) | Type::Vec3(_))
+                    && field.visibility == Visibility::Everyone,
+            place,
+            "a position must be a Vec2 or Vec3, and neither owner-only nor server-only",
+        )?;
+        require(
             !field.owner_moved
                 || field.ty.width().is_some() && field.visibility != Visibility::Server,
             place,
@@ -134,6 +184,8 @@ fn check_kind(kind: &Kind) -> Checked {
     }
     let limited = kind.fields.iter().filter(|field| field.max_speed.is_some()).count();
     require(limited <= 1, &kind.name, "only one field can have a max_speed")?;
+    let positions = kind.fields.iter().filter(|field| field.position).count();
+    require(positions <= 1, &kind.name, "only one field can be the position")?;
     let both = kind.controlled && kind.is_owner_moved();
     require(!both, &kind.name, "a kind is either controlled or owner-moved, not both")
 }

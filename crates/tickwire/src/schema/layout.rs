@@ -1,5 +1,6 @@
 //! Where a kind's fields lie in a row, and which of a row's words each audience gets.
 
+use std::f64::consts::TAU;
 use std::ops::Range;
 
 use super::{Field, Kind, Scale, Schema, Type, Visibility, fits_word};
@@ -15,6 +16,21 @@ pub(crate) struct Layout {
     pub private: Section,
     /// The owner-moved fields, as a struct.
     pub moved: Type,
+    pub locator: Option<Locator>,
+    pub parts: Vec<Part>,
+    /// Where among the parts each angle is, and where each rotation begins.
+    pub angles: Vec<usize>,
+    pub rotations: Vec<usize>,
+    /// The words that are no part of a smooth field.
+    pub plain_words: Vec<usize>,
+}
+
+/// Where in a row the entity's position is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Locator {
+    pub word: usize,
+    pub axes: usize,
+    pub scale: Option<Scale>,
 }
 
 #[derive(Clone, Debug)]
@@ -23,15 +39,14 @@ pub(crate) struct Slot {
     pub words: Range<usize>,
     /// A field of varying length lies in the row's bytes, and its one word is that length.
     pub is_blob: bool,
-    pub smooth: Option<Smooth>,
 }
 
-/// How to glide between two values of a field.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Smooth {
-    Linear,
-    Angle,
-    Rotation,
+/// One component of a smooth field.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Part {
+    pub word: usize,
+    /// What 1 in that word is worth, unless it holds the bits of a float.
+    pub step: Option<f64>,
 }
 
 /// The part of a row that one audience gets.
@@ -64,6 +79,11 @@ impl Layout {
             public: Section { columns: vec![stamp], blobs: Vec::new() },
             private: Section::default(),
             moved: Type::Struct(moved),
+            locator: None,
+            parts: Vec::new(),
+            angles: Vec::new(),
+            rotations: Vec::new(),
+            plain_words: vec![0],
         };
         for field in &kind.fields {
             let section = match field.visibility {
@@ -79,15 +99,33 @@ impl Layout {
             } else {
                 add_columns(&field.ty, &mut layout.words, &mut section.columns);
             }
-            let smooth = field.smooth.then_some(match field.ty {
-                Type::Angle(_) => Smooth::Angle,
-                Type::Rotation => Smooth::Rotation,
-                _ => Smooth::Linear,
-            });
             let words = start..layout.words;
-            layout.slots.push(Slot { field: field.clone(), words, is_blob, smooth });
+            if field.smooth {
+                layout.add_parts(&field.ty, words.clone());
+            } else {
+                layout.plain_words.extend(words.clone());
+            }
+            if let (true, &(Type::Vec2(scale) | Type::Vec3(scale))) = (field.position, &field.ty) {
+                layout.locator = Some(Locator { word: start, axes: words.len(), scale });
+            }
+            layout.slots.push(Slot { field: field.clone(), words, is_blob });
         }
         layout
+    }
+
+    fn add_parts(&mut self, ty: &Type, words: Range<usize>) {
+        let step = match ty {
+            Type::Float(scale) | Type::Vec2(scale) | Type::Vec3(scale) => scale.map(|s| s.step),
+            Type::Angle(steps) => {
+                self.angles.push(self.parts.len());
+                Some(TAU / f64::from(*steps))
+            }
+            _ => {
+                self.rotations.push(self.parts.len());
+                Some(Scale::ROTATION.step)
+            }
+        };
+        self.parts.extend(words.map(|word| Part { word, step }));
     }
 }
 

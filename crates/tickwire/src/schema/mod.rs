@@ -1,6 +1,7 @@
 //! A game's schema as data: its settings, its kinds of entity and its message types.
 
 mod check;
+mod interest;
 mod layout;
 mod scale;
 mod types;
@@ -10,12 +11,16 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Code;
+use crate::limits::DEFAULT_REWIND_LIMIT;
+use crate::{Code, Tick};
 
 pub use check::SchemaError;
-pub(crate) use layout::{Column, Layout, Section, Slot, Smooth};
+pub use interest::Interest;
+pub(crate) use interest::Shape;
+pub(crate) use layout::{Column, Layout, Locator, Part, Section, Slot};
 pub use scale::Scale;
 pub(crate) use scale::nearest;
+use types::is_default;
 pub use types::{Field, Kind, Type, Variant};
 pub(crate) use types::{Visibility, fits_word};
 
@@ -30,6 +35,15 @@ pub struct Schema {
     pub(crate) command: Type,
     pub(crate) event: Type,
     pub(crate) timer: Type,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) zones: Option<Zones>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Zones {
+    pub entrance: String,
+    pub traveller: Type,
+    pub message: Type,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +57,16 @@ pub(crate) struct Settings {
     pub seat_hold_ms: u64,
     pub host_starts: bool,
     pub late_join: bool,
+    /// Whether a packet carries a frame for each tick since the last.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub every_tick: bool,
+    /// These are the server's own business.
+    #[serde(skip)]
+    pub interest: Option<Interest>,
+    #[serde(skip)]
+    pub rewind_limit: Option<Duration>,
+    #[serde(skip)]
+    pub zone_capacity: Option<u32>,
 }
 
 impl Schema {
@@ -58,12 +82,17 @@ impl Schema {
                 seat_hold_ms: 30_000,
                 host_starts: false,
                 late_join: true,
+                every_tick: false,
+                interest: None,
+                rewind_limit: None,
+                zone_capacity: None,
             },
             kinds: vec![Kind::new("Room", [])],
             input: Type::NOTHING,
             command: Type::NOTHING,
             event: Type::NOTHING,
             timer: Type::NOTHING,
+            zones: None,
         }
     }
 
@@ -77,7 +106,7 @@ impl Schema {
         self.settings.tick_rate
     }
 
-    /// Frames sent a second.
+    /// Packets sent to a client in a second.
     pub fn send_rate(&self) -> u32 {
         self.settings.send_rate.unwrap_or(self.settings.tick_rate)
     }
@@ -129,8 +158,45 @@ impl Schema {
         1.0 / self.tick_rate() as f32
     }
 
-    pub(crate) fn ticks_per_frame(&self) -> u64 {
-        u64::from(self.tick_rate() / self.send_rate())
+    pub(crate) fn frame_rate(&self) -> u32 {
+        if self.settings.every_tick { self.tick_rate() } else { self.send_rate() }
+    }
+
+    pub(crate) fn has_frame_on(&self, tick: Tick) -> bool {
+        tick.0.is_multiple_of((self.tick_rate() / self.frame_rate()).into())
+    }
+
+    pub(crate) fn sends_on(&self, tick: Tick) -> bool {
+        tick.0.is_multiple_of((self.tick_rate() / self.send_rate()).into())
+    }
+
+    /// Whether clients differ in the entities that they see.
+    pub(crate) fn is_selective(&self) -> bool {
+        self.settings.interest.is_some() || self.kinds.iter().any(|kind| kind.filtered)
+    }
+
+    pub(crate) fn bytes_per_frame(&self) -> Option<f32> {
+        Some(self.settings.interest?.bytes_per_second? as f32 / self.frame_rate() as f32)
+    }
+
+    /// Whether the rules can ask for anything as a player saw it.
+    pub(crate) fn rewinds(&self) -> bool {
+        self.kinds.iter().any(|kind| kind.rewinds)
+    }
+
+    pub(crate) fn rewind_limit(&self) -> Duration {
+        self.settings.rewind_limit.unwrap_or(DEFAULT_REWIND_LIMIT)
+    }
+
+    /// The zone in which players join, in a game that has zones.
+    #[doc(hidden)]
+    pub fn entrance(&self) -> Option<&str> {
+        self.zones.as_ref().map(|zones| zones.entrance.as_str())
+    }
+
+    #[track_caller]
+    pub(crate) fn zones(&self) -> &Zones {
+        self.zones.as_ref().expect("the game has no zones; call `zones` in its `setup`")
     }
 
     pub(crate) fn seat_hold(&self) -> Duration {
@@ -143,15 +209,20 @@ impl Schema {
         u64::try_from(ticks).unwrap_or(u64::MAX)
     }
 
+    /// The most ticks that last no longer than `duration`.
+    pub(crate) fn ticks_within(&self, duration: Duration) -> u64 {
+        (duration.as_micros() * u128::from(self.tick_rate()) / 1_000_000) as u64
+    }
+
     /// Whether clients have a use for sending inputs.
     pub(crate) fn takes_input(&self) -> bool {
         let driven = |kind: &Kind| kind.controlled || kind.is_owner_moved();
         self.input != Type::NOTHING || self.kinds.iter().any(driven)
     }
 
-    /// The schema as clients get it: without timers and server-only fields.
+    /// The schema as clients get it: without timers, zones and server-only fields.
     pub(crate) fn for_clients(&self) -> Self {
-        let mut public = Self { timer: Type::NOTHING, ..self.clone() };
+        let mut public = Self { timer: Type::NOTHING, zones: None, ..self.clone() };
         for kind in &mut public.kinds {
             kind.fields.retain(|field| field.visibility != Visibility::Server);
         }

@@ -113,6 +113,8 @@ pub struct Field {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) smooth: bool,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) position: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) owner_moved: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) max_speed: Option<f32>,
@@ -120,7 +122,7 @@ pub struct Field {
     pub(crate) owned: bool,
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -132,6 +134,7 @@ impl Field {
             ty,
             visibility: Visibility::Everyone,
             smooth: false,
+            position: false,
             owner_moved: false,
             max_speed: None,
             owned: false,
@@ -151,6 +154,11 @@ impl Field {
     /// Draws it gliding between frames.
     pub fn smooth(self) -> Self {
         Self { smooth: true, ..self }
+    }
+
+    /// Makes it the entity's place, for [`Interest`](crate::Interest).
+    pub fn position(self) -> Self {
+        Self { position: true, ..self }
     }
 
     /// Lets the entity's owner set it.
@@ -234,13 +242,24 @@ pub struct Kind {
     pub(crate) controlled: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) outlives_owner: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) filtered: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) rewinds: bool,
 }
 
 impl Kind {
     /// A kind with these fields.
     pub fn new(name: &str, fields: impl IntoIterator<Item = Field>) -> Self {
         let fields = fields.into_iter().collect();
-        Self { name: name.into(), fields, controlled: false, outlives_owner: false }
+        Self {
+            name: name.into(),
+            fields,
+            controlled: false,
+            outlives_owner: false,
+            filtered: false,
+            rewinds: false,
+        }
     }
 
     /// Runs the rules' `control` on it for each of its owner's inputs.
@@ -251,6 +270,16 @@ impl Kind {
     /// Returns it to the server when its owner leaves, where it would otherwise despawn.
     pub fn outlives_owner(self) -> Self {
         Self { outlives_owner: true, ..self }
+    }
+
+    /// Sends it only to the clients that the rules' `sees` allows, and to its owner.
+    pub fn filtered(self) -> Self {
+        Self { filtered: true, ..self }
+    }
+
+    /// Keeps its recent past, so that the rules can ask for it as a player saw it.
+    pub fn rewinds(self) -> Self {
+        Self { rewinds: true, ..self }
     }
 
     /// The kind's name.

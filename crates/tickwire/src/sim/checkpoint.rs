@@ -37,6 +37,7 @@ pub enum CheckpointError {
 #[derive(Serialize, Deserialize)]
 struct SavedTable<'a> {
     tags: Vec<Tag>,
+    #[serde(with = "serde_bytes")]
     rows: &'a [u8],
 }
 
@@ -155,6 +156,7 @@ fn load(blueprint: &Blueprint, state: &[u8]) -> Option<Stage> {
         && entities.contains(EntityId::ROOM)
         && !EntityId(next_id).is_predicted()
         && facts.tick.0.max(facts.timers_set) <= MAX_SAFE_INTEGER
+        && facts.history.iter().all(|past| past.fits(blueprint.layouts()))
         && facts.players.iter().all(|player| player.command_rates.len() == commands);
     sound.then(|| Stage::new(blueprint.clone(), facts, entities))
 }

@@ -3,21 +3,70 @@
 use serde::{Deserialize, Serialize};
 
 use super::Move;
-use crate::PlayerId;
-use crate::protocol::{append, messages};
+use crate::protocol::{ViewTime, append, messages};
+use crate::{Code, PlayerId, Tick};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Entry<'a> {
-    Join { player: PlayerId, name: &'a str },
+    Join {
+        player: PlayerId,
+        name: &'a str,
+    },
     Drop(PlayerId),
     Return(PlayerId),
     Leave(PlayerId),
-    Input { player: PlayerId, number: u64, input: &'a [u8] },
-    Move { player: PlayerId, moved: Move<'a> },
-    Command { player: PlayerId, request: u64, command: &'a [u8] },
+    Input {
+        player: PlayerId,
+        number: u64,
+        #[serde(with = "serde_bytes")]
+        input: &'a [u8],
+    },
+    Move {
+        player: PlayerId,
+        moved: Move<'a>,
+    },
+    Command {
+        player: PlayerId,
+        request: u64,
+        #[serde(with = "serde_bytes")]
+        command: &'a [u8],
+    },
     Start,
     Close,
-    Rename { player: PlayerId, name: &'a str },
+    Rename {
+        player: PlayerId,
+        name: &'a str,
+    },
+    View {
+        player: PlayerId,
+        time: ViewTime,
+    },
+    // From other zones. A journey is known by its player's id in the zone that they leave, and the
+    // tick on which that asked.
+    Knock {
+        from: &'a str,
+        player: PlayerId,
+        asked: Tick,
+        #[serde(with = "serde_bytes")]
+        traveller: &'a [u8],
+    },
+    Verdict {
+        player: PlayerId,
+        asked: Tick,
+        refusal: Option<(Code, &'a str)>,
+    },
+    Arrive {
+        player: PlayerId,
+        name: &'a str,
+        from: &'a str,
+        #[serde(with = "serde_bytes")]
+        traveller: &'a [u8],
+    },
+    Message {
+        from: &'a str,
+        #[serde(with = "serde_bytes")]
+        message: &'a [u8],
+    },
 }
 
 /// Everything that reached a room for one tick, in order: joins, departures, inputs and commands.
@@ -27,6 +76,10 @@ pub struct TickLog(Vec<u8>);
 impl TickLog {
     pub(crate) fn push(&mut self, entry: Entry) {
         append(&mut self.0, &entry);
+    }
+
+    pub(crate) fn append(&mut self, other: &Self) {
+        self.0.extend_from_slice(&other.0);
     }
 
     pub(crate) fn len(&self) -> usize {

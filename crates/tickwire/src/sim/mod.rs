@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod commands;
+mod journeys;
 mod log;
 mod moves;
 
@@ -15,7 +16,7 @@ use crate::data::{Payload, Precision, Row};
 use crate::limits::INPUT_PATIENCE;
 use crate::rules::{Blueprint, Rules, Stage, Turn};
 use crate::world::{Facts, Player};
-use crate::{Entity, EntityId, Game, PlayerId, Tick};
+use crate::{Entity, EntityId, Game, PlayerId, Sight, Tick, Vec3};
 
 const TENTHS: u16 = 10;
 
@@ -36,9 +37,13 @@ impl Clone for Simulation {
 }
 
 impl Simulation {
-    /// A room before its first tick.
+    /// A room before its first tick. In a game with zones, it is the entrance.
     pub fn new(blueprint: &Blueprint, seed: u64) -> Self {
-        let facts = Facts::new(seed, !blueprint.schema().settings.host_starts);
+        Self::in_zone(blueprint, seed, blueprint.schema().entrance().unwrap_or_default())
+    }
+
+    pub(crate) fn in_zone(blueprint: &Blueprint, seed: u64, zone: &str) -> Self {
+        let facts = Facts::new(seed, !blueprint.schema().settings.host_starts, zone);
         Self::on(Stage::new(blueprint.clone(), facts, blueprint.new_entities()))
     }
 
@@ -90,6 +95,16 @@ impl Simulation {
         self.stage.facts.players.iter().map(|player| player.id)
     }
 
+    /// Whether the game lets a player, or with `None` a spectator, see an entity of a filtered kind.
+    pub(crate) fn sees(
+        &self,
+        player: Option<PlayerId>,
+        from: Option<Vec3>,
+        entity: EntityId,
+    ) -> bool {
+        self.rules.sees(&Sight::new(&self.stage, player, from, entity))
+    }
+
     /// Runs one tick, given what came from outside for it.
     pub fn step(&mut self, log: &TickLog) {
         self.stage.effects.clear();
@@ -102,11 +117,23 @@ impl Simulation {
         if !std::mem::replace(&mut self.stage.facts.opened, true) {
             self.rules.opened(&mut self.stage.room());
         }
+        let has_zones = self.blueprint.schema().zones.is_some();
+        if has_zones {
+            self.stage.mailed = 0;
+            self.remove_the_departed();
+        }
         log.entries().for_each(|entry| self.apply(entry));
         self.idle_the_silent();
         self.fire_timers();
         self.rules.tick(&mut self.stage.room());
+        if has_zones && !self.stage.closing {
+            self.advance_journeys();
+        }
+        self.stage.remember(&mut self.spare_row);
+        let Stage { facts, entities, .. } = &mut self.stage;
+        facts.landmarks.retain(|&id| entities.contains(id));
         if self.stage.closing {
+            self.remove_the_departed();
             self.close();
         }
     }
@@ -115,7 +142,8 @@ impl Simulation {
     fn apply(&mut self, entry: Entry) {
         match entry {
             Entry::Join { player, name } if self.stage.facts.player(player).is_none() => {
-                self.join(player, name)
+                self.seat(player, name);
+                self.rules.joined(&mut self.stage.room(), player);
             }
             Entry::Drop(player) if self.set_connected(player, false) => {
                 self.rules.dropped(&mut self.stage.room(), player);
@@ -135,11 +163,25 @@ impl Simulation {
                 self.stage.facts.player_mut(player).into_iter().for_each(|p| p.name = name.into());
             }
             Entry::Close => self.stage.closing = true,
+            Entry::View { player, time } => {
+                self.stage.facts.player_mut(player).into_iter().for_each(|p| p.view = Some(time));
+            }
+            _ if self.blueprint.schema().zones.is_none() => {}
+            Entry::Knock { from, player, asked, traveller } => {
+                self.answer_knock(from, player, asked, traveller);
+            }
+            Entry::Verdict { player, asked, refusal } => self.take_verdict(player, asked, refusal),
+            Entry::Arrive { player, name, from, traveller }
+                if self.stage.facts.player(player).is_none() =>
+            {
+                self.arrive(player, name, from, traveller);
+            }
+            Entry::Message { from, message } => self.receive(from, message),
             _ => {}
         }
     }
 
-    fn join(&mut self, id: PlayerId, name: &str) {
+    fn seat(&mut self, id: PlayerId, name: &str) {
         let commands = self.blueprint.schema().commands().len();
         self.stage.facts.players.push(Player {
             id,
@@ -148,8 +190,10 @@ impl Simulation {
             input: Vec::new(),
             arrears: 0,
             command_rates: vec![Bucket::default(); commands],
+            viewpoint: None,
+            view: None,
+            journey: None,
         });
-        self.rules.joined(&mut self.stage.room(), id);
     }
 
     /// Returns whether that was a change.
@@ -162,6 +206,10 @@ impl Simulation {
     fn leave(&mut self, player: PlayerId) {
         self.set_connected(player, false);
         self.rules.left(&mut self.stage.room(), player);
+        self.unseat(player);
+    }
+
+    fn unseat(&mut self, player: PlayerId) {
         let Stage { facts, entities, .. } = &mut self.stage;
         facts.players.retain(|other| other.id != player);
         self.spare_ids.extend(entities.owned_by(player));
@@ -186,6 +234,11 @@ impl Simulation {
         input_bytes.extend_from_slice(input);
         let (rules, schema) = (&mut *self.rules, self.blueprint.schema());
         Turn::new(Some(id), tick, number).play(rules, schema, entities, input, &mut self.spare_ids);
+        rules.input(
+            &mut self.stage.room(),
+            id,
+            Payload::new(&schema.input, input, Precision::Wire),
+        );
     }
 
     /// A late input is waited for, since applying it later keeps its sender's prediction right. But

@@ -16,6 +16,7 @@ pub(crate) struct Move<'a> {
     /// The entity's count of teleports as its owner knew it. Moves that were on their way when the
     /// server put the entity elsewhere carry an old count, and are ignored.
     pub teleports: u8,
+    #[serde(with = "serde_bytes")]
     pub fields: &'a [u8],
 }
 

@@ -1,15 +1,15 @@
 //! One room and its clients, joined by a simulated network.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
 use super::Conditions;
-use super::wire::{HostEnd, Wire};
-use crate::client::{Action, Client, Join, Notice, Status, Ticket};
-use crate::host::{Arrival, Host, Label, Link};
-use crate::protocol::{Hello, Intent, clean_name, goodbye};
-use crate::{Blueprint, Game, PlayerId, Reason, Rng, Room, Simulation, TickLog};
+use super::server::Server;
+use super::wire::{Clock, Wire};
+use crate::client::{Action, Client, Join, Notice, Status, Ticket, Transport};
+use crate::host::Host;
+use crate::{Blueprint, Game, PlayerId, Room, Simulation, TickLog};
 
 const DRAWN_FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
@@ -21,15 +21,12 @@ pub struct Peer(usize);
 ///
 /// Clients draw 60 frames a second. Methods that take a duration take it in seconds.
 pub struct Harness {
-    blueprint: Blueprint,
-    pub(crate) host: Host<HostEnd>,
-    /// Links whose hello has yet to arrive.
-    greeting: Vec<HostEnd>,
+    pub(crate) server: Server,
     machines: Vec<Machine>,
+    transport: Transport,
     conditions: Conditions,
-    clock: Rc<Cell<Duration>>,
+    clock: Clock,
     ticks: u32,
-    rng: Rng,
     logs: Option<Vec<TickLog>>,
 }
 
@@ -57,14 +54,12 @@ impl Harness {
     /// An empty room of any game. The seed is the room's and the network's.
     pub fn of(blueprint: &Blueprint, seed: u64) -> Self {
         Self {
-            blueprint: blueprint.clone(),
-            host: Host::new(blueprint, seed, Label { code: "TEST".into(), ..Label::default() }),
-            greeting: Vec::new(),
+            server: Server::new(blueprint, seed),
             machines: Vec::new(),
+            transport: Transport::WebSocket,
             conditions: Conditions::default(),
             clock: Rc::default(),
             ticks: 0,
-            rng: Rng::new(seed).fork(),
             logs: None,
         }
     }
@@ -76,13 +71,18 @@ impl Harness {
         wires.for_each(|wire| wire.borrow_mut().conditions = conditions);
     }
 
+    /// Chooses what the links that open from now on behave as. At first they are WebSockets.
+    pub fn set_transport(&mut self, transport: Transport) {
+        self.transport = transport;
+    }
+
     /// Adds a predicting client, and runs until it has joined.
     ///
     /// # Panics
     /// If it is refused.
     pub fn join(&mut self, name: &str) -> Peer {
-        let join = Join::new(self.blueprint.schema().name()).name(name);
-        let peer = self.connect(join, Some(&self.blueprint.clone()));
+        let join = Join::new(self.server.blueprint.schema().name()).name(name);
+        let peer = self.connect(join, Some(&self.server.blueprint.clone()));
         while *self.client(peer).status() == Status::Joining {
             self.step();
         }
@@ -97,7 +97,7 @@ impl Harness {
 
     /// Adds a predicting client that has yet to take over a seat, as after a reload.
     pub fn resume(&mut self, ticket: Ticket) -> Peer {
-        self.add(Client::resume(ticket, vec![self.blueprint.clone()]))
+        self.add(Client::resume(ticket, vec![self.server.blueprint.clone()]))
     }
 
     fn add(&mut self, client: Client) -> Peer {
@@ -132,14 +132,29 @@ impl Harness {
         std::mem::take(&mut self.machines[peer.0].notices)
     }
 
-    /// The server's state.
+    /// The server's state. In a game with zones, this is the entrance.
     pub fn room(&self) -> &Simulation {
-        &self.host.sim
+        &self.server.entrance.sim
+    }
+
+    /// Each zone that has opened, with its name.
+    pub fn zones(&self) -> impl Iterator<Item = (&str, &Simulation)> {
+        let hosts = std::iter::once(&self.server.entrance).chain(self.server.zones.values());
+        hosts.map(|host| (host.sim.stage.facts.zone.as_str(), &host.sim))
     }
 
     /// Changes the server's state between ticks. No log records this.
     pub fn edit<G: Game, R>(&mut self, edit: impl FnOnce(&mut G, &mut Room<G>) -> R) -> R {
-        self.host.edit(edit)
+        self.server.entrance.edit(edit)
+    }
+
+    /// The same for a zone, which it opens if need be.
+    pub fn edit_zone<G: Game, R>(
+        &mut self,
+        zone: &str,
+        edit: impl FnOnce(&mut G, &mut Room<G>) -> R,
+    ) -> R {
+        self.server.zone(zone).edit(edit)
     }
 
     /// Takes the logs of the ticks since the last call. The first call begins the recording.
@@ -149,7 +164,7 @@ impl Harness {
 
     /// Takes the warnings that a server would print, such as for a field that left its range.
     pub fn warnings(&mut self) -> Vec<String> {
-        self.host.warnings().collect()
+        self.server.hosts().flat_map(Host::warnings).collect()
     }
 
     /// Holds up a client's packets in both directions, and then delivers them all.
@@ -186,9 +201,11 @@ impl Harness {
         self.machines[peer.0].pace = pace;
     }
 
-    /// Sends any bytes on a client's link.
+    /// Sends any bytes as a packet on a client's link.
     pub fn inject(&mut self, peer: Peer, packet: &[u8]) {
-        self.with_wire(peer, |wire| wire.send_up(Some(packet.into())));
+        let machine = &mut self.machines[peer.0];
+        machine.client.inject(packet, machine.time);
+        self.perform_actions(peer.0);
     }
 
     /// Lets this much time pass.
@@ -205,48 +222,20 @@ impl Harness {
     pub fn step_around(&mut self, mut around: impl FnMut(&mut dyn FnMut())) {
         let end = self.clock.get() + DRAWN_FRAME;
         loop {
-            let due =
-                Duration::from_secs((self.ticks + 1).into()) / self.blueprint.schema().tick_rate();
+            let due = Duration::from_secs((self.ticks + 1).into())
+                / self.server.blueprint.schema().tick_rate();
             if due > end {
                 break;
             }
             self.clock.set(due);
             self.ticks += 1;
-            self.greet();
-            around(&mut || self.host.tick());
-            self.host.ended_links().for_each(drop);
-            self.logs.iter_mut().for_each(|logs| logs.push(self.host.last_log.clone()));
+            self.server.greet();
+            around(&mut || self.server.hosts().for_each(Host::tick));
+            self.logs.iter_mut().for_each(|logs| logs.push(self.server.entrance.last_log.clone()));
+            self.server.after_tick();
         }
         self.clock.set(end);
         (0..self.machines.len()).for_each(|index| self.draw(index));
-    }
-
-    fn greet(&mut self) {
-        for mut link in std::mem::take(&mut self.greeting) {
-            match link.receive().map(|packet| packet.map(|packet| self.read_hello(packet))) {
-                Ok(None) => self.greeting.push(link),
-                Ok(Some(Ok(Intent::Join(Join(join))))) => {
-                    let secret = u128::from(self.rng.bits());
-                    let (name, spectator) = (join.name, join.spectate);
-                    self.host
-                        .join(link, Arrival { name, spectator, secret, reservation: Box::new(()) });
-                }
-                Ok(Some(Ok(Intent::Resume(ticket, received)))) => {
-                    self.host.resume(link, ticket, received)
-                }
-                Ok(Some(Err(reason))) => link.send(&goodbye(reason)),
-                Err(_) => {}
-            }
-        }
-    }
-
-    fn read_hello(&self, packet: &[u8]) -> Result<Intent, Reason> {
-        let mut hello = Hello::read(packet)?;
-        hello.check(&self.blueprint)?;
-        if let Intent::Join(Join(join)) = &mut hello.intent {
-            join.name = clean_name(&join.name)?;
-        }
-        Ok(hello.intent)
     }
 
     fn draw(&mut self, index: usize) {
@@ -271,16 +260,23 @@ impl Harness {
         } else {
             machine.notices.extend(machine.client.update_at(machine.time));
         }
+        self.perform_actions(index);
+    }
+
+    fn perform_actions(&mut self, index: usize) {
+        let (machine, now) = (&mut self.machines[index], self.clock.get());
         while let Some(action) = machine.client.next_action() {
             match (action, &machine.wire) {
                 (Action::Open, _) if now < machine.offline_until => {
                     machine.client.link_closed(machine.time)
                 }
                 (Action::Open, _) => {
-                    let wire = Wire::new(self.rng.bits(), self.conditions, self.clock.clone());
-                    let wire = machine.wire.insert(Rc::new(RefCell::new(wire))).clone();
-                    self.greeting.push(HostEnd { wire, packet: Vec::new() });
-                    machine.client.link_opened(machine.time);
+                    let seed = self.server.rng.bits();
+                    let (wire, end) =
+                        Wire::open(self.transport, seed, self.conditions, self.clock.clone());
+                    machine.wire = Some(wire);
+                    self.server.greeting.push(end);
+                    machine.client.link_opened(self.transport, machine.time);
                 }
                 (Action::Send(packet), Some(wire)) => wire.borrow_mut().send_up(Some(packet)),
                 (Action::Close, Some(wire)) => {

@@ -4,12 +4,11 @@
 pub(crate) mod arbitrary;
 mod determinism;
 mod harness;
-mod random;
+pub(crate) mod random;
+mod server;
 mod wire;
 
 pub use determinism::{Divergence, check_determinism, random_play};
 pub use harness::{Harness, Peer};
-#[cfg(test)]
-pub(crate) use random::random_value;
 
 pub use crate::netem::Conditions;

@@ -9,7 +9,7 @@ use crate::schema::{Field, Scale, Type};
 use crate::{Angle, EntityId, PlayerId, Rng};
 
 /// A value within the type's ranges. References are drawn from `entities` and from the first seats.
-pub(crate) fn random_value(ty: &Type, entities: &[EntityId], rng: &mut Rng) -> Value {
+pub fn random_value(ty: &Type, entities: &[EntityId], rng: &mut Rng) -> Value {
     let fields = |fields: &[Field], rng: &mut Rng| {
         fields
             .iter()

@@ -1,7 +1,6 @@
 //! All the entities of a room, in a dense table for each kind.
 
 use std::any::{Any, type_name};
-use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -59,9 +58,10 @@ impl Clone for Table {
 #[derive(Clone)]
 pub(crate) struct Entities {
     pub tables: Vec<Table>,
-    /// Kind and position. Only ever looked up, since a hash map's order is not part of the state.
+    /// Kind and position. These maps are only ever looked up, since a hash map's order is not part of the state.
     places: FxHashMap<EntityId, (u32, u32)>,
-    owned: BTreeSet<(PlayerId, EntityId)>,
+    /// In order of id.
+    owned: FxHashMap<PlayerId, Vec<EntityId>>,
     pub next_id: u64,
 }
 
@@ -70,7 +70,7 @@ impl Entities {
         Self {
             tables: rows.map(|rows| Table { tags: Vec::new(), rows }).collect(),
             places: FxHashMap::default(),
-            owned: BTreeSet::new(),
+            owned: FxHashMap::default(),
             next_id: 1,
         }
     }
@@ -108,7 +108,13 @@ impl Entities {
 
     /// In order of id, which client and server agree on.
     pub fn owned_by(&self, player: PlayerId) -> impl Iterator<Item = EntityId> {
-        self.owned.range((player, EntityId(0))..=(player, EntityId(u64::MAX))).map(|&(_, id)| id)
+        self.owned.get(&player).map_or(&[][..], Vec::as_slice).iter().copied()
+    }
+
+    fn note_owner(&mut self, id: EntityId, owner: Option<PlayerId>) {
+        if let Some(owned) = owner.map(|owner| self.owned.entry(owner).or_default()) {
+            owned.insert(owned.partition_point(|&other| other < id), id);
+        }
     }
 
     /// `wanted` if it is given and free, or else the next id of the room's own count.
@@ -124,8 +130,8 @@ impl Entities {
     pub fn adopt(&mut self, kind: usize, tag: Tag) {
         let tags = &mut self.tables[kind].tags;
         self.places.insert(tag.id, (kind as u32, tags.len() as u32));
-        self.owned.extend(tag.stamp.owner.map(|owner| (owner, tag.id)));
         tags.push(tag);
+        self.note_owner(tag.id, tag.stamp.owner);
     }
 
     pub fn despawn(&mut self, id: EntityId) -> bool {
@@ -145,10 +151,15 @@ impl Entities {
 
     pub fn set_owner(&mut self, id: EntityId, owner: Option<PlayerId>) -> bool {
         let Some(tag) = self.tag_mut(id).filter(|_| id != EntityId::ROOM) else { return false };
-        if let Some(former) = std::mem::replace(&mut tag.stamp.owner, owner) {
-            self.owned.remove(&(former, id));
+        if let Some(former) = std::mem::replace(&mut tag.stamp.owner, owner)
+            && let Some(owned) = self.owned.get_mut(&former)
+        {
+            owned.binary_search(&id).into_iter().for_each(|index| _ = owned.remove(index));
+            if owned.is_empty() {
+                self.owned.remove(&former);
+            }
         }
-        self.owned.extend(owner.map(|owner| (owner, id)));
+        self.note_owner(id, owner);
         true
     }
 

@@ -3,7 +3,7 @@
 mod entities;
 mod rows;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,9 @@ pub(crate) use entities::{Entities, Tag};
 pub(crate) use rows::{Records, Rows};
 
 use crate::bucket::Bucket;
-use crate::{PlayerId, Rng, Tick, TimerId};
+use crate::data::Snapshot;
+use crate::protocol::ViewTime;
+use crate::{EntityId, PlayerId, Rng, Tick, TimerId};
 
 /// Everything in a room but its entities.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +28,14 @@ pub(crate) struct Facts {
     /// Encoded timers, in the order in which they fire.
     pub timers: BTreeMap<TimerId, Vec<u8>>,
     pub timers_set: u64,
+    /// The entities that are seen from any distance.
+    pub landmarks: BTreeSet<EntityId>,
+    /// The recent frames of the kinds that rewind, oldest first.
+    pub history: VecDeque<Snapshot>,
+    /// Empty in a game without zones.
+    pub zone: String,
+    /// When each seat that is kept for a traveller was promised.
+    pub promises: VecDeque<Tick>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,10 +49,30 @@ pub(crate) struct Player {
     pub arrears: u16,
     /// One for each variant of the game's command.
     pub command_rates: Vec<Bucket>,
+    /// What they see from, in place of what they own.
+    pub viewpoint: Option<EntityId>,
+    /// What they claim to have been drawing, at their latest input or command.
+    pub view: Option<ViewTime>,
+    pub journey: Option<Journey>,
+}
+
+/// A player's way to another zone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Journey {
+    pub to: String,
+    pub leg: Leg,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Leg {
+    Wanted,
+    Asked(Tick),
+    Cleared,
+    Gone,
 }
 
 impl Facts {
-    pub fn new(seed: u64, started: bool) -> Self {
+    pub fn new(seed: u64, started: bool, zone: &str) -> Self {
         Self {
             tick: Tick(0),
             rng: Rng::new(seed),
@@ -52,15 +82,25 @@ impl Facts {
             players: Vec::new(),
             timers: BTreeMap::new(),
             timers_set: 0,
+            landmarks: BTreeSet::new(),
+            history: VecDeque::new(),
+            zone: zone.into(),
+            promises: VecDeque::new(),
         }
     }
 
+    /// Ids rise in order of joining, until they come round after 16 million joins.
+    fn index_of(&self, id: PlayerId) -> Option<usize> {
+        let sorted = self.players.binary_search_by_key(&id, |player| player.id);
+        sorted.ok().or_else(|| self.players.iter().position(|player| player.id == id))
+    }
+
     pub fn player(&self, id: PlayerId) -> Option<&Player> {
-        self.players.iter().find(|player| player.id == id)
+        self.index_of(id).map(|index| &self.players[index])
     }
 
     pub fn player_mut(&mut self, id: PlayerId) -> Option<&mut Player> {
-        self.players.iter_mut().find(|player| player.id == id)
+        self.index_of(id).map(|index| &mut self.players[index])
     }
 
     /// The longest-seated player who is connected.

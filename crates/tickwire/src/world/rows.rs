@@ -3,12 +3,13 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::Entity;
+use super::Tag;
 use crate::data::{
-    ByteSink, ByteSource, Hints, Payload, Precision, Row, RowReader, RowRef, Value, read_fields,
-    write_fields,
+    ByteSink, ByteSource, Hints, Payload, Precision, Row, RowReader, RowRef, RowSink, Sheet, Track,
+    Value, read_fields, write_fields,
 };
 use crate::schema::{Field, Kind, Layout, Visibility};
+use crate::{Entity, EntityId};
 
 /// What the engine does with entities without knowing their type.
 pub(crate) trait Rows: Any + Send {
@@ -17,6 +18,14 @@ pub(crate) trait Rows: Any + Send {
     fn swap_remove(&mut self, index: usize);
     fn round_to_wire(&mut self, index: usize);
     fn write_row(&self, index: usize, row: &mut Row);
+    /// Writes every row to its track. `clamped` is given a word of each field that left its range.
+    fn write_sheet(
+        &self,
+        tags: &[Tag],
+        tracks: &[(EntityId, Track)],
+        sheet: &mut Sheet,
+        clamped: &mut dyn FnMut(usize),
+    );
     fn push_row(&mut self, row: RowRef, layout: &Layout);
     fn apply_move(&mut self, index: usize, moved: Payload);
     fn save(&self, index: usize, sink: &mut ByteSink);
@@ -42,6 +51,20 @@ impl<T: Entity> Rows for Vec<T> {
 
     fn write_row(&self, index: usize, row: &mut Row) {
         self[index].write_row(row);
+    }
+
+    fn write_sheet(
+        &self,
+        tags: &[Tag],
+        tracks: &[(EntityId, Track)],
+        sheet: &mut Sheet,
+        clamped: &mut dyn FnMut(usize),
+    ) {
+        for ((entity, tag), &(_, track)) in self.iter().zip(tags).zip(tracks) {
+            let mut cells = sheet.cells(track, tag.stamp);
+            entity.write_row(&mut cells);
+            cells.clamped_word.into_iter().for_each(&mut *clamped);
+        }
     }
 
     fn push_row(&mut self, row: RowRef, _: &Layout) {
@@ -79,6 +102,14 @@ impl Records {
         self.fields.iter().zip(values).filter(|(field, _)| field.visibility != Visibility::Server)
     }
 
+    fn write(&self, record: &[(Arc<str>, Value)], row: &mut impl RowSink) {
+        for (field, (_, value)) in self.fields.iter().zip(record) {
+            if field.visibility != Visibility::Server {
+                row.value(value, &field.ty);
+            }
+        }
+    }
+
     pub fn push_blank(&mut self) {
         self.push_saved(&mut ByteSource::new(&[], Precision::Wire));
     }
@@ -105,10 +136,20 @@ impl Rows for Records {
     }
 
     fn write_row(&self, index: usize, row: &mut Row) {
-        for (field, (_, value)) in self.fields.iter().zip(&self.records[index]) {
-            if field.visibility != Visibility::Server {
-                row.value(value, &field.ty);
-            }
+        self.write(&self.records[index], row);
+    }
+
+    fn write_sheet(
+        &self,
+        tags: &[Tag],
+        tracks: &[(EntityId, Track)],
+        sheet: &mut Sheet,
+        clamped: &mut dyn FnMut(usize),
+    ) {
+        for ((record, tag), &(_, track)) in self.records.iter().zip(tags).zip(tracks) {
+            let mut cells = sheet.cells(track, tag.stamp);
+            self.write(record, &mut cells);
+            cells.clamped_word.into_iter().for_each(&mut *clamped);
         }
     }
 

@@ -1,12 +1,12 @@
 //! Clients that break the protocol or fall behind. The packets here are written by hand from
 //! `docs/protocol.md`.
 
-use tickwire::client::{Join, Status};
+use tickwire::client::{Join, Status, Transport};
 use tickwire::testing::{Conditions, Harness, Peer};
 use tickwire::{Blueprint, Code, Entity, Game, Rng, Setup, Vec2};
 
 use crate::field::{Crate, Field, News, Runner};
-use crate::support::{Shortcuts, harness, two_runners};
+use crate::support::{Shortcuts, TRANSPORTS, harness, harness_on, two_runners, two_runners_on};
 
 const PING: &[u8] = &[3, 0];
 
@@ -25,12 +25,17 @@ fn run_beside(
     }
 }
 
-fn fate_of_sending(packets: impl IntoIterator<Item = Vec<u8>>) -> Option<Code> {
-    let (mut net, ann, bob) = two_runners();
-    packets.into_iter().for_each(|packet| net.inject(bob, &packet));
-    run_beside(&mut net, ann, 1, |_| {});
-    assert!(net.room().iter::<Runner>().all(|(_, runner)| runner.position == Vec2::ZERO));
-    net.closure(bob)
+/// It must be the same on both transports.
+fn fate_of_sending(packets: impl AsRef<[Vec<u8>]>) -> Option<Code> {
+    let [by_stream, by_datagrams] = TRANSPORTS.map(|transport| {
+        let (mut net, ann, bob) = two_runners_on(transport);
+        packets.as_ref().iter().for_each(|packet| net.inject(bob, packet));
+        run_beside(&mut net, ann, 6, |_| {});
+        assert!(net.room().iter::<Runner>().all(|(_, runner)| runner.position == Vec2::ZERO));
+        net.closure(bob)
+    });
+    assert_eq!(by_stream, by_datagrams);
+    by_stream
 }
 
 #[test]
@@ -81,8 +86,8 @@ fn churn(net: &mut Harness) {
     });
 }
 
-fn busy_field() -> (Harness, Peer, Peer) {
-    let (mut net, ann, bob) = two_runners();
+fn busy_field(transport: Transport) -> (Harness, Peer, Peer) {
+    let (mut net, ann, bob) = two_runners_on(transport);
     net.in_field(|room| (0..4000).for_each(|_| _ = room.spawn(Crate::default())));
     net.run(1.0);
     (net, ann, bob)
@@ -90,35 +95,39 @@ fn busy_field() -> (Harness, Peer, Peer) {
 
 #[test]
 fn a_client_that_stops_reading_for_a_while_is_skipped_and_then_catches_up() {
-    let (mut net, ann, bob) = busy_field();
-    let before = [ann, bob].map(|peer| net.client(peer).stats().bytes);
-    net.freeze(bob, 5.0);
-    net.in_field(|room| room.broadcast(News::Number(1)));
-    run_beside(&mut net, ann, 5, |net| {
-        net.inject(bob, PING);
-        churn(net);
-    });
-    net.run(2.0);
-    assert!(net.client(ann).stats().bytes - before[0] > 2_000_000);
-    assert!(net.client(bob).stats().bytes - before[1] < 400_000, "little was queued");
-    let crates: Vec<_> = net.client(bob).iter::<Crate>().collect();
-    assert!(crates.iter().map(|(id, item)| (*id, item)).eq(net.room().iter()));
-    assert_eq!(net.events::<News>(bob), [News::Number(1)]);
+    for transport in TRANSPORTS {
+        let (mut net, ann, bob) = busy_field(transport);
+        let before = [ann, bob].map(|peer| net.client(peer).stats().bytes);
+        net.freeze(bob, 5.0);
+        net.in_field(|room| room.broadcast(News::Number(1)));
+        run_beside(&mut net, ann, 5, |net| {
+            net.inject(bob, PING);
+            churn(net);
+        });
+        net.run(2.0);
+        assert!(net.client(ann).stats().bytes - before[0] > 2_000_000);
+        assert!(net.client(bob).stats().bytes - before[1] < 400_000, "little was queued");
+        let crates: Vec<_> = net.client(bob).iter::<Crate>().collect();
+        assert!(crates.iter().map(|(id, item)| (*id, item)).eq(net.room().iter()));
+        assert_eq!(net.events::<News>(bob), [News::Number(1)]);
+    }
 }
 
 #[test]
 fn a_client_that_only_sends_heartbeats_is_dropped_with_a_reason() {
-    let (mut net, ann, bob) = busy_field();
-    net.freeze(bob, 12.0);
-    run_beside(&mut net, ann, 13, |net| {
-        net.inject(bob, PING);
-        churn(net);
-    });
-    assert_eq!(net.closure(bob), Some(Code::TooSlow));
+    for transport in TRANSPORTS {
+        let (mut net, ann, bob) = busy_field(transport);
+        net.freeze(bob, 12.0);
+        run_beside(&mut net, ann, 13, |net| {
+            net.inject(bob, PING);
+            churn(net);
+        });
+        assert_eq!(net.closure(bob), Some(Code::TooSlow));
+    }
 }
 
-fn on_a_thin_line(kilobytes_per_second: u32) -> (Harness, Peer) {
-    let mut net = harness::<Field>();
+fn on_a_thin_line(transport: Transport, kilobytes_per_second: u32) -> (Harness, Peer) {
+    let mut net = harness_on::<Field>(transport);
     net.in_field(|room| (0..30_000).for_each(|_| _ = room.spawn(Crate::default())));
     net.run(2.0);
     net.set_conditions(Conditions::round_trip_ms(100).kilobytes_per_second(kilobytes_per_second));
@@ -128,21 +137,25 @@ fn on_a_thin_line(kilobytes_per_second: u32) -> (Harness, Peer) {
 
 #[test]
 fn a_world_that_outgrows_the_sockets_buffer_still_arrives_over_a_thin_line() {
-    let (mut net, joiner) = on_a_thin_line(125);
-    net.run(20.0);
-    assert_eq!(*net.client(joiner).status(), Status::Joined);
-    assert_eq!(net.client(joiner).iter::<Crate>().count(), 30_000);
-    assert!(net.room().tick() - net.client(joiner).tick() < 10);
+    for transport in TRANSPORTS {
+        let (mut net, joiner) = on_a_thin_line(transport, 125);
+        net.run(20.0);
+        assert_eq!(*net.client(joiner).status(), Status::Joined);
+        assert_eq!(net.client(joiner).iter::<Crate>().count(), 30_000);
+        assert!(net.room().tick() - net.client(joiner).tick() < 10);
+    }
 }
 
 #[test]
 fn a_line_too_thin_for_the_game_ends_with_a_reason() {
-    let (mut net, joiner) = on_a_thin_line(125);
-    for _ in 0..30 * 30 {
-        churn(&mut net);
-        net.run(1.0 / 30.0);
+    for transport in TRANSPORTS {
+        let (mut net, joiner) = on_a_thin_line(transport, 125);
+        for _ in 0..30 * 30 {
+            churn(&mut net);
+            net.run(1.0 / 30.0);
+        }
+        assert_eq!(net.closure(joiner), Some(Code::TooSlow));
     }
-    assert_eq!(net.closure(joiner), Some(Code::TooSlow));
 }
 
 #[test]

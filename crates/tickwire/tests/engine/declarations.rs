@@ -1,7 +1,7 @@
 //! Mistakes in a game's declaration are named before any room opens.
 
 use tickwire::dynamic::{Dynamic, Field, Kind, Rules, Scale, Type, Variant};
-use tickwire::{Blueprint, Entity, Game, Net, Setup};
+use tickwire::{Blueprint, Entity, Game, Interest, Net, Setup};
 
 struct NoRules;
 
@@ -21,6 +21,25 @@ fn settings_are_checked() {
     assert_eq!(problem(|s| s.send_rate(20)), "game: send_rate 20 must divide tick_rate 30");
     assert_eq!(problem(|s| s.host_starts(9)), "game: min_players is over max_players");
     assert_eq!(problem(|s| s.command(Type::Bool)), "Command: must be an enum, or () for none");
+}
+
+#[test]
+fn interest_and_zones_are_checked() {
+    let placed = || Kind::new("Orc", [Field::new("at", Type::Vec2(None)).position()]);
+    let with = |interest| problem(|setup| setup.kind(placed()).interest(interest));
+    for size in [0.0, -1.0, f32::NAN, f32::INFINITY] {
+        assert!(with(Interest::radius(size)).contains("needs a size above 0"));
+    }
+    assert!(with(Interest::radius(1.0).margin(-1.0)).contains("a margin of 0 or more"));
+    assert!(with(Interest::radius(1.0).bytes_per_second(100)).ends_with("must be 1920 at least"));
+    assert!(problem(|s| s.interest(Interest::radius(1.0))).ends_with("a field marked `position`"));
+    assert!(problem(|s| s.state(placed())).contains("everyone sees the room-wide state"));
+    assert!(
+        problem_with(Field::new("at", Type::Bool).position()).contains("must be a Vec2 or Vec3")
+    );
+    assert!(problem(|s| s.zone_capacity(4)).ends_with("zone_capacity needs zones"));
+    let zoned = problem(|s| s.zones_of("town", Type::NOTHING, Type::NOTHING).host_starts(1));
+    assert!(zoned.contains("cannot wait for a host"));
 }
 
 #[test]

@@ -5,7 +5,9 @@ use tickwire::testing::{Conditions, Harness};
 use tickwire::{Angle, Code, Rng, Vec2};
 
 use crate::field::{Field, Runner, SPEED, Stick};
-use crate::support::{Shortcuts, code, harness, two_runners};
+use crate::support::{
+    Shortcuts, TRANSPORTS, code, harness, harness_on, two_runners, two_runners_on,
+};
 
 /// Eight-way movement with pauses, changing about twice a second.
 fn wander(rng: &mut Rng) -> Option<Vec2> {
@@ -45,25 +47,28 @@ fn steady_movement_is_drawn_at_a_steady_speed() {
 
 #[test]
 fn ten_minutes_on_a_bad_network_bring_no_correction() {
-    let mut net = Harness::new::<Field>();
-    net.set_conditions(Conditions::round_trip_ms(150).jitter_ms(30).loss(0.05));
-    let (ann, mut rng) = (net.join("Ann"), Rng::new(1));
-    for _ in 0..10 * 60 * 60 {
-        wander(&mut rng).into_iter().for_each(|direction| net.steer(ann, direction));
-        net.step();
+    for transport in TRANSPORTS {
+        let mut net = Harness::new::<Field>();
+        net.set_transport(transport);
+        net.set_conditions(Conditions::round_trip_ms(150).jitter_ms(30).loss(0.05));
+        let (ann, mut rng) = (net.join("Ann"), Rng::new(1));
+        for _ in 0..10 * 60 * 60 {
+            wander(&mut rng).into_iter().for_each(|direction| net.steer(ann, direction));
+            net.step();
+        }
+        net.steer(ann, Vec2::ZERO);
+        net.run(2.0);
+        let stats = net.client(ann).stats();
+        assert!(stats.frames > 17_900 && net.position(ann).length() > 100.0);
+        assert_eq!(stats.corrections, 0);
+        assert_eq!(net.drawn::<Runner>(ann).position, net.position(ann));
     }
-    net.steer(ann, Vec2::ZERO);
-    net.run(2.0);
-    let stats = net.client(ann).stats();
-    assert!(stats.frames > 17_900 && net.position(ann).length() > 100.0);
-    assert_eq!(stats.corrections, 0);
-    assert_eq!(net.drawn::<Runner>(ann).position, net.position(ann));
 }
 
 #[test]
 fn bursts_of_loss_and_stalls_correct_under_one_tick_in_a_hundred() {
     let mut net = Harness::new::<Field>();
-    net.set_conditions(Conditions::round_trip_ms(150).jitter_ms(30).loss(0.05).burst(4.0));
+    net.set_conditions(Conditions::round_trip_ms(150).jitter_ms(30).loss(0.05).burst(7));
     let (ann, mut rng) = (net.join("Ann"), Rng::new(2));
     for frame in 0..10 * 60 * 60 {
         wander(&mut rng).into_iter().for_each(|direction| net.steer(ann, direction));
@@ -158,36 +163,40 @@ fn sending_inputs_ten_times_too_fast_travels_no_farther() {
 
 #[test]
 fn a_client_that_froze_recovers_with_no_lasting_delay() {
-    let (mut net, ann, bob) = two_runners();
-    net.steer(ann, Vec2::X);
-    net.steer(bob, Vec2::X);
-    net.run(1.0);
-    net.freeze(ann, 5.0);
-    net.run(10.0);
-    assert!(net.position(ann).x < net.position(bob).x - 4.0 * SPEED, "no time is made up");
-    let [ann_lead, bob_lead] =
-        [ann, bob].map(|peer| net.drawn::<Runner>(peer).position.x - net.position(peer).x);
-    assert!((ann_lead - bob_lead).abs() < 0.05 * SPEED, "{ann_lead} against {bob_lead}");
-    assert!(net.client(bob).tick() - net.client(ann).tick() <= 1);
+    for transport in TRANSPORTS {
+        let (mut net, ann, bob) = two_runners_on(transport);
+        net.steer(ann, Vec2::X);
+        net.steer(bob, Vec2::X);
+        net.run(1.0);
+        net.freeze(ann, 5.0);
+        net.run(10.0);
+        assert!(net.position(ann).x < net.position(bob).x - 4.0 * SPEED, "no time is made up");
+        let [ann_lead, bob_lead] =
+            [ann, bob].map(|peer| net.drawn::<Runner>(peer).position.x - net.position(peer).x);
+        assert!((ann_lead - bob_lead).abs() < 0.05 * SPEED, "{ann_lead} against {bob_lead}");
+        assert!(net.client(bob).tick() - net.client(ann).tick() <= 1);
+    }
 }
 
 #[test]
 fn a_clock_that_runs_fast_or_slow_for_an_hour_gains_no_speed_and_no_delay() {
-    let mut net = harness::<Field>();
-    let peers = [1.0, 1.005, 0.995].map(|pace| {
-        let peer = net.join("");
-        net.set_pace(peer, pace);
-        peer
-    });
-    net.run(2.0);
-    peers.into_iter().for_each(|peer| net.steer(peer, Vec2::X));
-    net.run(3600.0);
-    for peer in peers {
-        let gain = net.position(peer).x - net.position(peers[0]).x;
-        let lead = net.drawn::<Runner>(peer).position.x - net.position(peer).x;
-        assert!(gain.abs() < 0.1 * SPEED, "gained {gain} units");
-        assert!(lead < 0.15 * SPEED, "its inputs wait {} seconds", lead / SPEED);
-        assert!(net.room().tick() - net.client(peer).tick() <= 5);
-        assert_eq!(net.client(peer).stats().corrections, 0);
+    for transport in TRANSPORTS {
+        let mut net = harness_on::<Field>(transport);
+        let peers = [1.0, 1.005, 0.995].map(|pace| {
+            let peer = net.join("");
+            net.set_pace(peer, pace);
+            peer
+        });
+        net.run(2.0);
+        peers.into_iter().for_each(|peer| net.steer(peer, Vec2::X));
+        net.run(3600.0);
+        for peer in peers {
+            let gain = net.position(peer).x - net.position(peers[0]).x;
+            let lead = net.drawn::<Runner>(peer).position.x - net.position(peer).x;
+            assert!(gain.abs() < 0.1 * SPEED, "gained {gain} units");
+            assert!(lead < 0.15 * SPEED, "its inputs wait {} seconds", lead / SPEED);
+            assert!(net.room().tick() - net.client(peer).tick() <= 5);
+            assert_eq!(net.client(peer).stats().corrections, 0);
+        }
     }
 }

@@ -5,7 +5,7 @@ use tickwire::testing::{Conditions, Harness};
 use tickwire::{Code, Rng, Vec2};
 
 use crate::field::{Field, News, Order, Runner};
-use crate::support::{Shortcuts, code, two_runners};
+use crate::support::{Shortcuts, TRANSPORTS, code, two_runners, two_runners_on};
 
 #[test]
 fn a_silent_link_is_noticed_within_three_seconds() {
@@ -74,55 +74,60 @@ fn a_client_that_never_gets_through_again_gives_up() {
 
 #[test]
 fn reliable_messages_are_neither_lost_nor_doubled_through_any_faults() {
-    for seed in 0..20 {
-        let mut net = Harness::of(&tickwire::Blueprint::of::<Field>().unwrap(), seed);
-        net.set_conditions(Conditions::round_trip_ms(150).jitter_ms(30).loss(0.05));
-        let (ann, mut rng) = (net.join("Ann"), Rng::new(seed));
-        net.run(1.0);
-        for number in 0..100 {
-            net.client(ann).send(Order::Note(number)).unwrap();
-            net.steer(ann, Vec2::new(rng.between(-1.0..1.0), 0.0));
-            net.run(rng.between(0.1..0.5));
-            match rng.below(40) {
-                0..4 => net.cut(ann, rng.between(0.0..1.0)),
-                4 => net.silence(ann, 0.0),
-                5 => net.stall(ann, rng.between(0.0..3.0)),
-                _ => {}
+    for transport in TRANSPORTS {
+        for seed in 0..20 {
+            let mut net = Harness::of(&tickwire::Blueprint::of::<Field>().unwrap(), seed);
+            net.set_transport(transport);
+            net.set_conditions(Conditions::round_trip_ms(150).jitter_ms(30).loss(0.05));
+            let (ann, mut rng) = (net.join("Ann"), Rng::new(seed));
+            net.run(1.0);
+            for number in 0..100 {
+                net.client(ann).send(Order::Note(number)).unwrap();
+                net.steer(ann, Vec2::new(rng.between(-1.0..1.0), 0.0));
+                net.run(rng.between(0.1..0.5));
+                match rng.below(40) {
+                    0..4 => net.cut(ann, rng.between(0.0..1.0)),
+                    4 => net.silence(ann, 0.0),
+                    5 => net.stall(ann, rng.between(0.0..3.0)),
+                    _ => {}
+                }
             }
-        }
-        net.steer(ann, Vec2::ZERO);
-        net.run(15.0);
+            net.steer(ann, Vec2::ZERO);
+            net.run(15.0);
 
-        // A backlog can pass the command's rate. What was refused for that must have had no effect.
-        let (mut answers, mut heard) = (Vec::new(), Vec::new());
-        for notice in net.notices(ann) {
-            match notice {
-                Notice::Answered { result, .. } => answers.push(code(result)),
-                Notice::Event(event) => heard.push(event.to::<News>().unwrap()),
-                _ => {}
+            // A backlog can pass the command's rate. What was refused for that must have had no effect.
+            let (mut answers, mut heard) = (Vec::new(), Vec::new());
+            for notice in net.notices(ann) {
+                match notice {
+                    Notice::Answered { result, .. } => answers.push(code(result)),
+                    Notice::Event(event) => heard.push(event.to::<News>().unwrap()),
+                    _ => {}
+                }
             }
+            assert_eq!(answers.len(), 100, "seed {seed}");
+            assert!(answers.iter().flatten().all(|&code| code == Code::RateLimited), "seed {seed}");
+            let accepted: Vec<u32> = (0..100).filter(|&n| answers[n as usize].is_none()).collect();
+            assert_eq!(net.room().game::<Field>().notes, accepted, "seed {seed}");
+            assert_eq!(heard, accepted.into_iter().map(News::Number).collect::<Vec<_>>());
+            assert_eq!(net.drawn::<Runner>(ann).position, net.position(ann), "seed {seed}");
         }
-        assert_eq!(answers.len(), 100, "seed {seed}");
-        assert!(answers.iter().flatten().all(|&code| code == Code::RateLimited), "seed {seed}");
-        let accepted: Vec<u32> = (0..100).filter(|&n| answers[n as usize].is_none()).collect();
-        assert_eq!(net.room().game::<Field>().notes, accepted, "seed {seed}");
-        assert_eq!(heard, accepted.into_iter().map(News::Number).collect::<Vec<_>>());
-        assert_eq!(net.drawn::<Runner>(ann).position, net.position(ann), "seed {seed}");
     }
 }
 
 #[test]
 fn a_client_that_draws_nothing_for_two_minutes_keeps_its_seat_and_jumps_to_the_present() {
-    let (mut net, ann, bob) = two_runners();
-    let (runner, _) = net.actual::<Runner>(bob);
-    net.steer(bob, Vec2::X);
-    net.hide(ann, 120.0);
-    net.run(120.0);
-    net.run(2.0 / 60.0);
-    assert_eq!(net.hooks(), ["opened", "joined 1", "joined 2"]);
-    assert!(net.room().tick() - net.client(ann).tick() <= 5);
-    let drawn = net.client(ann).get::<Runner>(runner).unwrap().position;
-    assert!(drawn.distance(net.position(bob)) < 40.0 && drawn.x > 20_000.0);
+    for transport in TRANSPORTS {
+        let (mut net, ann, bob) = two_runners_on(transport);
+        let (runner, _) = net.actual::<Runner>(bob);
+        net.steer(bob, Vec2::X);
+        net.hide(ann, 120.0);
+        net.run(120.0);
+        net.run(2.0 / 60.0);
+        assert_eq!(net.hooks(), ["opened", "joined 1", "joined 2"]);
+        assert!(net.room().tick() - net.client(ann).tick() <= 5);
+        let drawn = net.client(ann).get::<Runner>(runner).unwrap().position;
+        assert!(drawn.distance(net.position(bob)) < 40.0 && drawn.x > 20_000.0);
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use tickwire::testing::{Conditions, Harness};
 use tickwire::{EntityId, Rng, Vec2};
 
 use crate::field::{Ball, Crate, Door, Field, News, Runner};
-use crate::support::{Shortcuts, harness, two_runners};
+use crate::support::{Shortcuts, TRANSPORTS, harness, two_runners, two_runners_on};
 
 /// The notices about one entity, in a word each.
 fn story(notices: Vec<Notice>, subject: EntityId) -> Vec<&'static str> {
@@ -172,25 +172,29 @@ fn a_list_that_changes_while_the_first_state_travels_arrives_with_each_change_on
 
 #[test]
 fn five_thousand_entities_arrive_in_paced_pieces_and_nobody_else_stalls() {
-    let (mut net, ann, _) = two_runners();
-    scatter_crates(&mut net, 5000);
-    let ball = net.in_field(|room| room.spawn(Ball { velocity: Vec2::X * 9.0, ..Ball::default() }));
-    net.run(1.0);
-    let (joiner, mut pieces) = (net.connect(Join::new("field"), None), Vec::new());
-    while *net.client(joiner).status() == Status::Joining {
-        let before = [ann, joiner].map(|peer| net.client(peer).stats());
-        net.run(1.0 / 30.0);
-        assert_eq!(net.client(ann).stats().frames, before[0].frames + 1);
-        assert!(net.client(ann).stats().bytes < before[0].bytes + 100);
-        pieces.push(net.client(joiner).stats().bytes - before[1].bytes);
+    for transport in TRANSPORTS {
+        let (mut net, ann, _) = two_runners_on(transport);
+        scatter_crates(&mut net, 5000);
+        let ball =
+            net.in_field(|room| room.spawn(Ball { velocity: Vec2::X * 9.0, ..Ball::default() }));
+        net.run(1.0);
+        let (joiner, mut pieces) = (net.connect(Join::new("field"), None), Vec::new());
+        while *net.client(joiner).status() == Status::Joining {
+            let before = [ann, joiner].map(|peer| net.client(peer).stats());
+            net.run(1.0 / 30.0);
+            assert_eq!(net.client(ann).stats().frames, before[0].frames + 1);
+            assert!(net.client(ann).stats().bytes < before[0].bytes + 100);
+            pieces.push(net.client(joiner).stats().bytes - before[1].bytes);
+        }
+        assert!(pieces.iter().filter(|&&bytes| bytes > 10_000).count() >= 4, "{pieces:?}");
+        assert!(pieces.iter().all(|&bytes| bytes < 20_000), "{pieces:?}");
+        let crates: Vec<_> = net.client(joiner).iter::<Crate>().collect();
+        assert!(crates.iter().map(|(id, item)| (*id, item)).eq(net.room().iter()));
+        net.run(3.0);
+        let [old, new] =
+            [ann, joiner].map(|peer| net.client(peer).get::<Ball>(ball).unwrap().position);
+        assert!(old.distance(new) < 0.1 && new.x > 30.0);
     }
-    assert!(pieces.iter().filter(|&&bytes| bytes > 10_000).count() >= 4, "{pieces:?}");
-    assert!(pieces.iter().all(|&bytes| bytes < 20_000), "{pieces:?}");
-    let crates: Vec<_> = net.client(joiner).iter::<Crate>().collect();
-    assert!(crates.iter().map(|(id, item)| (*id, item)).eq(net.room().iter()));
-    net.run(3.0);
-    let [old, new] = [ann, joiner].map(|peer| net.client(peer).get::<Ball>(ball).unwrap().position);
-    assert!(old.distance(new) < 0.1 && new.x > 30.0);
 }
 
 #[test]

@@ -1,22 +1,33 @@
 //! Short ways to say what many tests say.
 
-use tickwire::client::{Join, Notice, RequestId, Status};
+use tickwire::client::{Join, Notice, RequestId, Status, Transport};
 use tickwire::dynamic::Value;
 use tickwire::testing::{Conditions, Harness, Peer};
 use tickwire::{Code, Entity, EntityId, Game, Net, Reason, Room, Vec2};
 
 use crate::field::{Field, Runner, Stick};
 
+pub const TRANSPORTS: [Transport; 2] = [Transport::WebSocket, Transport::WebTransport];
+
 /// A game over a steady network with a round trip of 100 ms.
 pub fn harness<G: Game>() -> Harness {
+    harness_on::<G>(Transport::WebSocket)
+}
+
+pub fn harness_on<G: Game>(transport: Transport) -> Harness {
     let mut net = Harness::new::<G>();
+    net.set_transport(transport);
     net.set_conditions(Conditions::round_trip_ms(100));
     net
 }
 
 /// Ann and Bob in the field, once their clocks have settled.
 pub fn two_runners() -> (Harness, Peer, Peer) {
-    let mut net = harness::<Field>();
+    two_runners_on(Transport::WebSocket)
+}
+
+pub fn two_runners_on(transport: Transport) -> (Harness, Peer, Peer) {
+    let mut net = harness_on::<Field>(transport);
     let (ann, bob) = (net.join("Ann"), net.join("Bob"));
     net.run(2.0);
     net.notices(ann);

@@ -1,6 +1,7 @@
-// Keyboard and touch, as the game's input.
+// Keyboard, mouse and touch, as the game's input.
 
 import { element } from "./dom.js";
+import { pointAt } from "./stage.js";
 
 const LEFT = ["KeyA", "ArrowLeft"];
 const RIGHT = ["KeyD", "ArrowRight"];
@@ -10,6 +11,8 @@ const DASH = ["Space", "DashButton"];
 const KEYS = [LEFT, RIGHT, UP, DOWN, DASH].flat();
 /** Pixels of drag for full speed. */
 const STICK_RADIUS = 40;
+/** A touch that ends within this share of that is a tap. */
+const TAP = 0.2;
 
 /**
  * @param {import("/tickwire/tickwire.js").Room} room
@@ -22,13 +25,26 @@ export function connectControls(room) {
   const held = new Set();
   /** @type {{ pointer: number, fromX: number, fromY: number, x: number, y: number } | undefined} */
   let drag;
+  let aim = 0;
 
-  function send() {
+  function send(fire = false) {
     /** @param {string[]} codes */
     const any = (codes) => Number(codes.some((code) => held.has(code)));
     const { x, y } = drag ?? { x: any(RIGHT) - any(LEFT), y: any(DOWN) - any(UP) };
     const length = Math.max(1, Math.hypot(x, y));
-    room.setInput({ direction: { x: x / length, y: y / length }, dash: any(DASH) === 1 });
+    room.setInput({ direction: { x: x / length, y: y / length }, dash: any(DASH) === 1, fire, aim });
+  }
+
+  /**
+   * A flag that turns true is sent at least once, however soon it is cleared.
+   * @param {PointerEvent} event
+   */
+  function shoot(event) {
+    const hero = [...room.entities.values()].find((entity) => entity.mine);
+    if (!hero) return;
+    const { x, y } = pointAt(event);
+    aim = Math.atan2(y - hero.position.y, x - hero.position.x);
+    send(true);
   }
 
   /** @param {KeyboardEvent} event */
@@ -47,10 +63,13 @@ export function connectControls(room) {
   }
 
   /** @param {PointerEvent} event */
-  function touch({ target, pointerId, clientX, clientY }) {
+  function touch(event) {
+    const { target, pointerId, pointerType, clientX, clientY } = event;
     if (target === element("dash")) {
       held.add("DashButton");
-    } else if (!drag) {
+    } else if (pointerType === "mouse" || drag) {
+      shoot(event);
+    } else {
       drag = { pointer: pointerId, fromX: clientX, fromY: clientY, x: 0, y: 0 };
       Object.assign(element("stick").style, { left: `${clientX}px`, top: `${clientY}px` });
       element("stick").hidden = false;
@@ -67,9 +86,13 @@ export function connectControls(room) {
   }
 
   /** @param {PointerEvent} event */
-  function lift({ pointerId }) {
-    if (drag?.pointer === pointerId) drag = undefined;
-    else held.delete("DashButton");
+  function lift(event) {
+    if (drag?.pointer === event.pointerId) {
+      if (Math.hypot(drag.x, drag.y) < TAP) shoot(event);
+      drag = undefined;
+    } else {
+      held.delete("DashButton");
+    }
     element("stick").hidden = !drag;
     send();
   }

@@ -1,21 +1,18 @@
-// Draws the room. Positions come ready: predicted for one's own hero, interpolated for the rest.
+// Draws the arena. Positions come ready: predicted for one's own hero, interpolated for the rest.
 
-import { COLOURS, element, nameOf } from "./dom.js";
+import { COLOURS, nameOf } from "./dom.js";
 import { Sparks } from "./sparks.js";
+import { TURN, createBackdrop, pen } from "./stage.js";
 
 /** @import { Entity, Room } from "/tickwire/tickwire.js" */
-/** @typedef {{ x: number, y: number }} Point */
+/** @import { Point } from "./stage.js" */
 
-const WIDTH = 1200;
-const HEIGHT = 750;
 const RADIUS = 18;
 const COOLDOWN_TICKS = 45;
 const LABEL_LETTERS = 12;
 const TRAIL = 320;
-const TURN = 2 * Math.PI;
-
-const canvas = /** @type {HTMLCanvasElement} */ (element("canvas"));
-const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+const RELOAD_TICKS = 30;
+const BEAM_TICKS = 6;
 
 /**
  * @param {Room} room
@@ -28,72 +25,20 @@ export function createPainter(room) {
   });
   /** @type {WeakMap<Entity, (Point & { time: number })[]>} */
   const trails = new WeakMap();
-  const level = document.createElement("canvas");
-  level.width = 0;
+  const drawBackdrop = createBackdrop(room.state.walls);
 
   return (time) => {
-    const width = Math.round(canvas.clientWidth * devicePixelRatio);
-    const height = Math.round(canvas.clientHeight * devicePixelRatio);
-    if (!width || !height) return;
-    if (level.width !== width || level.height !== height) {
-      Object.assign(canvas, { width, height });
-      drawLevel(Object.assign(level, { width, height }), room.state.walls);
-    }
-    pen.resetTransform();
-    pen.clearRect(0, 0, width, height);
-    pen.drawImage(level, 0, 0);
-    fit(pen);
-    pen.textAlign = "center";
-    pen.lineCap = "round";
-
+    if (!drawBackdrop()) return;
     for (const gem of room.all("Gem")) drawGem(gem, time);
     for (const hero of room.all("Hero")) {
       const trail = (trails.get(hero) ?? []).filter((point) => time - point.time < TRAIL);
       trails.set(hero, [...trail, { ...hero.position, time }]);
       drawTrail(hero, trail);
+      drawBeam(hero);
       drawHero(hero, nameOf(room, { player: hero.owner, colour: hero.colour }));
     }
     sparks.draw(pen, time);
   };
-}
-
-/** @param {CanvasRenderingContext2D} context */
-function fit(context) {
-  const { width, height } = context.canvas;
-  const scale = Math.min(width / (WIDTH + 16), height / (HEIGHT + 16));
-  context.setTransform(scale, 0, 0, scale, (width - WIDTH * scale) / 2, (height - HEIGHT * scale) / 2);
-}
-
-/**
- * @param {HTMLCanvasElement} level
- * @param {{ min: Point, max: Point }[]} walls
- */
-function drawLevel(level, walls) {
-  const context = /** @type {CanvasRenderingContext2D} */ (level.getContext("2d"));
-  fit(context);
-  const floor = context.createRadialGradient(WIDTH / 2, HEIGHT / 2, 60, WIDTH / 2, HEIGHT / 2, 720);
-  floor.addColorStop(0, "#172052");
-  floor.addColorStop(1, "#0b1028");
-  Object.assign(context, { fillStyle: floor, strokeStyle: "#3b4a92", lineWidth: 3 });
-  context.roundRect(0, 0, WIDTH, HEIGHT, 16);
-  context.fill();
-  context.stroke();
-
-  context.fillStyle = "#7f95ff12";
-  for (let x = 30; x < WIDTH; x += 30) context.fillRect(x, 0, 1, HEIGHT);
-  for (let y = 30; y < HEIGHT; y += 30) context.fillRect(0, y, WIDTH, 1);
-  context.beginPath();
-  context.arc(WIDTH / 2, HEIGHT / 2, 90, 0, TURN);
-  context.strokeStyle = "#7f95ff26";
-  context.stroke();
-
-  // Filling over the outline hides the seams where walls meet.
-  context.beginPath();
-  for (const { min, max } of walls) context.rect(min.x, min.y, max.x - min.x, max.y - min.y);
-  Object.assign(context, { strokeStyle: "#7488ff", lineWidth: 5, lineJoin: "round", shadowColor: "#5468ff", shadowBlur: 22 });
-  context.stroke();
-  Object.assign(context, { fillStyle: "#1f2966", shadowBlur: 0 });
-  context.fill();
 }
 
 /**
@@ -145,6 +90,15 @@ function drawTrail({ colour, position }, trail) {
     pen.lineTo(to.x, to.y);
     pen.stroke();
   });
+  pen.globalAlpha = 1;
+}
+
+/** @param {Entity} hero */
+function drawBeam({ position: { x, y }, colour, reload, aim, beam }) {
+  const strength = 1 - (RELOAD_TICKS - reload) / BEAM_TICKS;
+  if (strength <= 0) return;
+  Object.assign(pen, { strokeStyle: COLOURS[colour], lineWidth: 6 * strength, globalAlpha: strength });
+  pen.stroke(new Path2D(`M${x} ${y}l${beam * Math.cos(aim)} ${beam * Math.sin(aim)}`));
   pen.globalAlpha = 1;
 }
 

@@ -1,9 +1,10 @@
 // Everything around the canvas: the scoreboard, the host's buttons, the clock and chat.
 
 import { COLOURS, element, field, make, nameOf, onSubmit } from "./dom.js";
+import { modeOf } from "./modes.js";
 
 /** @import { Room } from "/tickwire/tickwire.js" */
-/** @typedef {{ colour: number, player: number | null, score: number, wins: number }} Contestant */
+/** @import { Contestant } from "./modes.js" */
 
 const CHAT_LINES = 100;
 
@@ -24,8 +25,10 @@ export function connectLobby(room) {
   room.on("lobby", () => (isStale = true));
   room.on("status", () => (isStale = true));
   room.on("change", (entity) => (isStale ||= entity === room.state));
+  // The battle's score changes all the time, and replacing a button would swallow a click on it.
   return () => {
-    if (isStale) show(room);
+    if (!isStale || element("board").matches(":active")) return;
+    show(room);
     isStale = false;
   };
 }
@@ -61,7 +64,7 @@ function connectChat(room) {
 
 /** @param {Room} room */
 function show(room) {
-  const { lobby, state } = room;
+  const { lobby } = room;
   const isHost = lobby.host === room.player;
   element("room-label").textContent = lobby.name ?? (lobby.private ? "Private room" : "Room");
   element("room-code").textContent = lobby.code;
@@ -70,13 +73,11 @@ function show(room) {
   element("ready").textContent = me(room)?.ready ? "Not ready" : "Ready";
   element("add-bot").hidden = element("remove-bot").hidden = !isHost;
 
-  const clock = state.phase === "Round" ? ` · 0:${String(state.seconds).padStart(2, "0")}` : " · over";
-  element("clock").textContent = state.phase === "WarmUp" ? "Warm-up" : `Round ${state.round}${clock}`;
-
-  /** @type {Contestant[]} */
-  const board = [...state.board].sort((a, b) => b.score - a.score);
+  const mode = modeOf(room);
+  element("clock").textContent = mode.clock(room);
+  const board = mode.board(room).sort((a, b) => b.score - a.score);
   element("board").replaceChildren(...board.map((contestant) => boardLine(room, contestant)));
-  element("banner").textContent = banner(room, board);
+  element("banner").textContent = room.status === "reconnecting" ? "Reconnecting…" : mode.banner(room, board);
   const watching = lobby.members.filter((member) => member.spectator).map((member) => member.name);
   element("spectators").textContent = watching.length ? `Watching: ${watching.join(", ")}` : "";
 }
@@ -99,15 +100,4 @@ function boardLine(room, contestant) {
     mayKick && make("button", { title: "Kick", onclick: () => ask(room.kick(member.id)) }, "×"),
     make("b", {}, String(contestant.score)),
   );
-}
-
-/**
- * @param {Room} room
- * @param {Contestant[]} board best first
- */
-function banner(room, board) {
-  if (room.status === "reconnecting") return "Reconnecting…";
-  if (room.state.phase !== "Break" || !board[0]?.score) return "";
-  const winners = board.filter(({ score }) => score === board[0].score).map((line) => nameOf(room, line));
-  return `Round ${room.state.round} goes to ${winners.join(" and ")}`;
 }

@@ -4,9 +4,9 @@ import { resume } from "/tickwire/tickwire.js";
 
 import { connectControls } from "./controls.js";
 import { element } from "./dom.js";
-import { createPainter } from "./draw.js";
 import { connectLobby } from "./lobby.js";
 import { chooseRoom } from "./menu.js";
+import { modeOf } from "./modes.js";
 import { connectOverlay } from "./overlay.js";
 
 const rules = "samples.wasm";
@@ -19,12 +19,13 @@ async function play(room) {
   // For trying things from the browser's console.
   Object.assign(window, { room });
   sessionStorage.setItem("ticket", room.ticket);
+  element("game").className = room.state.kind;
   element("game").hidden = false;
 
   const disconnectControls = connectControls(room);
   const showLobby = connectLobby(room);
   const showOverlay = connectOverlay(room);
-  const paint = createPainter(room);
+  const paint = modeOf(room).createPainter(room);
   room.run((time) => {
     paint(time);
     showLobby();

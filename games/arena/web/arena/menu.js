@@ -6,6 +6,9 @@ import { element, field, make, onSubmit } from "./dom.js";
 
 /** @import { JoinOptions, Listing, Room } from "/tickwire/tickwire.js" */
 
+/** The chosen game, and then the other. */
+const games = () => (field("battle").checked ? ["battle", "arena"] : ["arena", "battle"]);
+
 /**
  * Shows the menu until the player is in a room.
  * @param {string} rules
@@ -26,9 +29,13 @@ export async function chooseRoom(rules, problem) {
       const name = field("name").value;
       localStorage.setItem("name", name);
       menu.inert = true;
-      await join("arena", { ...options, name, rules }).then(resolve, (error) => {
-        element("menu-problem").textContent = error.message;
-      });
+      /** @param {string} game */
+      const attempt = (game) => join(game, { ...options, name, rules });
+      // A friend's code may be for the other mode.
+      const joining = attempt(games()[0]).catch((error) =>
+        error.code === "no_such_room" ? attempt(games()[1]) : Promise.reject(error),
+      );
+      await joining.then(resolve, (error) => (element("menu-problem").textContent = error.message));
       menu.inert = false;
     }
 
@@ -41,12 +48,13 @@ export async function chooseRoom(rules, problem) {
 
     let shown = "";
     async function refresh() {
-      const rooms = await listRooms("arena").catch(() => []);
+      const rooms = await listRooms(games()[0]).catch(() => []);
       // Rebuilding an unchanged list would swallow a click that is under way.
       if (shown === JSON.stringify(rooms)) return;
       shown = JSON.stringify(rooms);
       element("rooms").replaceChildren(...rooms.map((listing) => roomLine(listing, enter)));
     }
+    element("modes").onchange = refresh;
     refresh();
     timer = setInterval(refresh, 2000);
   });

@@ -1,6 +1,7 @@
 // The network panel: figures, sliders that make the network worse, and switches for the netcode.
 
 import { element, field } from "./dom.js";
+import { modeOf } from "./modes.js";
 
 /**
  * @param {import("/tickwire/tickwire.js").Room} room
@@ -20,7 +21,7 @@ export function connectOverlay(room) {
   function apply() {
     room.simulate({ roundTrip: slider("delay", "ms"), jitter: slider("jitter", "ms"), loss: slider("loss", "%") / 100 });
     room.setPrediction(field("prediction").checked);
-    room.setInterpolation(field("interpolation").checked);
+    room.setInterpolation(field("interpolation").checked && modeOf(room).delay);
   }
   element("network").oninput = apply;
   apply();
@@ -29,6 +30,8 @@ export function connectOverlay(room) {
     const { roundTrip, correctionsPerSecond, bytesPerSecond } = room.stats;
     element("round-trip").textContent = `${roundTrip.toFixed(0)} ms`;
     element("corrections").textContent = `${correctionsPerSecond.toFixed(0)} /s`;
-    element("bytes").textContent = `${bytesPerSecond.toFixed(0)} B/s`;
+    element("bytes").textContent =
+      bytesPerSecond < 10_000 ? `${bytesPerSecond.toFixed(0)} B/s` : `${(bytesPerSecond / 1000).toFixed(0)} kB/s`;
+    element("transport").textContent = room.transport === "websocket" ? "WebSocket" : "WebTransport";
   };
 }

@@ -1,5 +1,8 @@
 //! The arena's rules, played on virtual time.
 
+mod battle;
+mod shots;
+
 use tickwire::testing::{Conditions, Harness, Peer, check_determinism};
 use tickwire::{Blueprint, Vec2};
 use tickwire_arena::{Arena, Gem, Hero, Phase, Request, Stick};
@@ -46,7 +49,7 @@ fn scores(net: &Harness) -> Vec<u16> {
 fn a_hero_runs_two_hundred_units_a_second_in_any_direction() {
     let (mut net, ann, _) = two_players();
     for direction in [Vec2::X, Vec2::ONE] {
-        net.client(ann).set_input(Stick { direction, dash: false }).unwrap();
+        net.client(ann).set_input(Stick { direction, dash: false, ..Stick::default() }).unwrap();
         net.run(0.5);
         place(&mut net, ann, Vec2::splat(20.0));
         net.run(0.5);
@@ -59,7 +62,9 @@ fn holding_dash_gives_one_dash_a_cooldown_and_never_passes_a_wall() {
     let (mut net, ann, _) = two_players();
     place(&mut net, ann, Vec2::new(20.0, 165.0));
     net.run(1.0);
-    net.client(ann).set_input(Stick { direction: Vec2::X, dash: true }).unwrap();
+    net.client(ann)
+        .set_input(Stick { direction: Vec2::X, dash: true, ..Stick::default() })
+        .unwrap();
     let (id, mut dashes) = (net.client(ann).mine::<Hero>().unwrap().0, 0);
     for _ in 0..6 * 60 {
         let before = net.room().get::<Hero>(id).unwrap().dashing;
@@ -89,7 +94,9 @@ fn a_dash_shoves_a_rival_and_takes_a_point() {
     place(&mut net, ann, OPEN_GROUND);
     place(&mut net, bob, OPEN_GROUND + Vec2::X * 100.0);
     net.edit(|arena: &mut Arena, _| (arena.board[0].score, arena.board[1].score) = (0, 5));
-    net.client(ann).set_input(Stick { direction: Vec2::X, dash: true }).unwrap();
+    net.client(ann)
+        .set_input(Stick { direction: Vec2::X, dash: true, ..Stick::default() })
+        .unwrap();
     net.run(0.6);
     assert_eq!(scores(&net), [1, 4]);
     assert!(position(&mut net, bob).x > OPEN_GROUND.x + 150.0);

@@ -1,15 +1,21 @@
 //! The open rooms and their seats. Choosing a room and taking a seat in it are one step under one
 //! lock, so no race can overfill a room or open two with one name.
 
+mod zones;
+
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
 use tickwire::engine::{JoinParts, Label};
 use tickwire::{Blueprint, Code, Reason};
 
+use self::zones::World;
 use crate::limits::MAX_LISTED_ROOMS;
+use crate::link::Socket;
+use crate::worker::Order;
 
 /// With no vowels a code spells no word, and 0, 1, L and Y are too easily misread.
 const CODE_LETTERS: &[u8] = b"BCDFGHJKMNPQRSTVWXZ23456789";
@@ -23,9 +29,14 @@ struct Rooms {
     by_id: BTreeMap<u64, Entry>,
     by_code: HashMap<String, u64>,
     by_name: HashMap<(String, String), u64>,
-    /// The number of rooms on each worker.
-    loads: Vec<usize>,
+    workers: Vec<Worker>,
     next_id: u64,
+}
+
+struct Worker {
+    orders: Sender<Order>,
+    /// The number of its rooms and zones.
+    load: usize,
 }
 
 struct Entry {
@@ -35,6 +46,7 @@ struct Entry {
     started: bool,
     players: u32,
     spectators: u32,
+    world: World,
 }
 
 /// A seat, until it is dropped. A room is listed for as long as anyone holds one.
@@ -43,7 +55,9 @@ pub(crate) struct Reservation {
     spectator: bool,
     pub game: Blueprint,
     pub label: Label,
-    pub worker: usize,
+    /// For its ticket.
+    pub secret: u128,
+    worker: usize,
 }
 
 #[derive(Serialize)]
@@ -65,10 +79,11 @@ pub(crate) fn random() -> u64 {
 }
 
 impl Directory {
-    pub fn new(workers: usize, max_rooms: usize) -> Self {
+    pub fn new(workers: &[Sender<Order>], max_rooms: usize) -> Self {
         let (by_id, by_code, by_name) = Default::default();
-        let rooms =
-            Rooms { max_rooms, by_id, by_code, by_name, loads: vec![0; workers], next_id: 1 };
+        let workers =
+            workers.iter().map(|orders| Worker { orders: orders.clone(), load: 0 }).collect();
+        let rooms = Rooms { max_rooms, by_id, by_code, by_name, workers, next_id: 1 };
         Self(Arc::new(Mutex::new(rooms)))
     }
 
@@ -93,13 +108,21 @@ impl Directory {
             spectator: join.spectate,
             game: game.clone(),
             label: entry.label.clone(),
+            secret: u128::from(random()) << 64 | u128::from(random()),
             worker: entry.worker,
         })
     }
 
-    /// The worker that runs a room, while the room is listed.
-    pub fn worker_of(&self, room: u64) -> Option<usize> {
-        self.lock().by_id.get(&room).map(|entry| entry.worker)
+    /// Passes a new client to the worker that runs its room.
+    pub fn join(&self, socket: Socket, reservation: Reservation, name: String) {
+        let (orders, spectator) =
+            (self.lock().workers[reservation.worker].orders.clone(), reservation.spectator);
+        // This fails only once the server has stopped, and dropping the order closes the link.
+        drop(orders.send(Order::Join { socket, reservation, name, spectator }));
+    }
+
+    pub fn is_listed(&self, room: u64) -> bool {
+        self.lock().by_id.contains_key(&room)
     }
 
     pub fn game_of(&self, room: u64) -> Option<Blueprint> {
@@ -108,10 +131,6 @@ impl Directory {
 
     pub fn set_started(&self, room: u64, started: bool) {
         self.lock().by_id.entry(room).and_modify(|entry| entry.started = started);
-    }
-
-    pub fn remove(&self, room: u64) {
-        self.lock().remove(room);
     }
 
     /// Public rooms: those with a free seat first, then the fullest.
@@ -158,21 +177,26 @@ impl Rooms {
         let code = codes.find(|code| !self.by_code.contains_key(code)).ok_or(Code::ServerFull)?;
         let id = self.next_id;
         self.next_id += 1;
-        let worker = (0..self.loads.len()).min_by_key(|&worker| self.loads[worker]).unwrap_or(0);
-        self.loads[worker] += 1;
+        let worker = self.idlest_worker();
+        self.workers[worker].load += 1;
         self.by_code.insert(code.clone(), id);
         self.by_name
             .extend(join.room.as_ref().map(|name| (name_key(game.schema().name(), name), id)));
-        let label = Label { id, code, name: join.room.clone(), private: join.private };
-        let entry =
-            Entry { game: game.clone(), label, worker, started: false, players: 0, spectators: 0 };
+        let label = Label { id, code, name: join.room.clone(), private: join.private, zone: None };
+        let (game, world) = (game.clone(), World::default());
+        let entry = Entry { game, label, worker, started: false, players: 0, spectators: 0, world };
         self.by_id.insert(id, entry);
         Ok(id)
     }
 
+    fn idlest_worker(&self) -> usize {
+        (0..self.workers.len()).min_by_key(|&worker| self.workers[worker].load).unwrap_or(0)
+    }
+
     fn remove(&mut self, id: u64) {
-        let Some(Entry { game, label, worker, .. }) = self.by_id.remove(&id) else { return };
-        self.loads[worker] -= 1;
+        let Some(Entry { game, label, worker, world, .. }) = self.by_id.remove(&id) else { return };
+        let workers = world.zones.values().map(|zone| zone.worker).chain([worker]);
+        workers.for_each(|worker| self.workers[worker].load -= 1);
         self.by_code.remove(&label.code);
         if let Some(name) = &label.name {
             self.by_name.remove(&name_key(game.schema().name(), name));
@@ -213,6 +237,7 @@ impl Drop for Reservation {
         let mut rooms = self.directory.lock();
         let Some(entry) = rooms.by_id.get_mut(&self.label.id) else { return };
         *entry.seats(self.spectator) -= 1;
+        entry.world.travellers.remove(&self.secret);
         if entry.players + entry.spectators == 0 {
             rooms.remove(self.label.id);
         }

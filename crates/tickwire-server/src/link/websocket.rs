@@ -1,12 +1,16 @@
-//! A client's WebSocket, on its room's thread. Nothing here blocks or waits for a wake-up: a steady
-//! tick costs one read and one write.
+//! A WebSocket, with TLS or without. A steady tick costs one read and one write, and no allocation.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
 
+use rustls::ServerConnection;
 use tickwire::Code;
 use tickwire::engine::{Link, MAX_CLIENT_PACKET_BYTES};
 use tungstenite::error::ProtocolError;
+use tungstenite::protocol::frame::FrameHeader;
+use tungstenite::protocol::frame::coding::{Data, OpCode};
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Bytes, Error, Message, WebSocket};
 
@@ -14,7 +18,7 @@ use crate::limits::{READ_BYTES_PER_TICK, SEND_BUFFER_BYTES};
 
 pub(crate) fn config(max_packet_bytes: usize) -> WebSocketConfig {
     // The library clears this much before every read, and a tick's inputs are a few dozen bytes.
-    let config = WebSocketConfig::default().read_buffer_size(1024).write_buffer_size(0);
+    let config = WebSocketConfig::default().read_buffer_size(256).write_buffer_size(0);
     config.max_message_size(Some(max_packet_bytes)).max_frame_size(Some(max_packet_bytes))
 }
 
@@ -28,10 +32,18 @@ pub(crate) fn cause(error: &Error) -> Code {
     }
 }
 
-pub(crate) struct Socket {
-    stream: WebSocket<Rationed>,
+pub(crate) struct Stream {
+    stream: WebSocket<Carrier>,
     packet: Bytes,
-    has_backlog: bool,
+}
+
+/// Takes every write whole. It stands in for rustls's own stream, which would stop reading while its
+/// writes are held up.
+struct Carrier {
+    plain: Rationed,
+    tls: Option<Box<ServerConnection>>,
+    /// What the system has yet to take.
+    backlog: VecDeque<u8>,
 }
 
 /// A stream that stops reading for this tick once it has been emptied, or has given its share.
@@ -43,14 +55,16 @@ struct Rationed {
     unexplained: usize,
 }
 
-impl Socket {
+impl Stream {
     /// Takes over a non-blocking stream that is between two WebSocket frames.
-    pub fn new(tcp: TcpStream) -> io::Result<Self> {
+    pub fn new(tcp: TcpStream, mut tls: Option<ServerConnection>) -> io::Result<Self> {
         socket2::SockRef::from(&tcp).set_send_buffer_size(SEND_BUFFER_BYTES)?;
-        let stream = Rationed { tcp, ration: READ_BYTES_PER_TICK, unexplained: 0 };
+        let plain = Rationed { tcp, ration: READ_BYTES_PER_TICK, unexplained: 0 };
+        tls.iter_mut().for_each(|tls| tls.set_buffer_limit(None));
+        let stream = Carrier { plain, tls: tls.map(Box::new), backlog: VecDeque::new() };
         let stream =
             WebSocket::from_raw_socket(stream, Role::Server, Some(config(MAX_CLIENT_PACKET_BYTES)));
-        Ok(Self { stream, packet: Bytes::new(), has_backlog: false })
+        Ok(Self { stream, packet: Bytes::new() })
     }
 
     pub fn close(&mut self) {
@@ -60,8 +74,8 @@ impl Socket {
 
     /// After `close`, sends what is left and discards what comes. Returns whether it is still open.
     pub fn drain(&mut self) -> bool {
-        let is_sent = !would_block(&self.stream.flush());
-        let tcp = &self.stream.get_ref().tcp;
+        let is_sent = !self.is_congested();
+        let tcp = &self.stream.get_ref().plain.tcp;
         if is_sent {
             let _ = tcp.shutdown(Shutdown::Write);
         }
@@ -73,16 +87,18 @@ impl Socket {
     }
 }
 
-fn would_block(result: &Result<(), Error>) -> bool {
-    matches!(result, Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock)
+thread_local! {
+    /// Every link of a thread builds its frames here, where the memory is warm. The library would copy
+    /// each through two buffers of that link's own.
+    static FRAME: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
-impl Link for Socket {
+impl Link for Stream {
     fn receive(&mut self) -> Result<Option<&[u8]>, Code> {
         // Letting go of the last packet lets the library use its buffer again.
         self.packet = Bytes::new();
         let result = self.stream.read();
-        let source = self.stream.get_mut();
+        let source = &mut self.stream.get_mut().plain;
         if let Ok(message) = &result {
             // A proxy may cut a packet into fragments, each with its header.
             let explained = message.len() + message.len() / 16 + 64;
@@ -107,13 +123,18 @@ impl Link for Socket {
     }
 
     fn send(&mut self, packet: &[u8]) {
-        // Any other failure shows on the next read.
-        self.has_backlog = would_block(&self.stream.send(Bytes::copy_from_slice(packet).into()));
+        let header = FrameHeader { opcode: OpCode::Data(Data::Binary), ..FrameHeader::default() };
+        FRAME.with_borrow_mut(|frame| {
+            frame.clear();
+            header.format(packet.len() as u64, frame).expect("a Vec takes any bytes");
+            frame.extend_from_slice(packet);
+            // A failure shows on the next read.
+            let _ = self.stream.get_mut().write(frame);
+        });
     }
 
     fn is_congested(&mut self) -> bool {
-        self.has_backlog = self.has_backlog && would_block(&self.stream.flush());
-        self.has_backlog
+        self.stream.get_mut().push().is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
     }
 }
 
@@ -129,12 +150,46 @@ impl Read for Rationed {
     }
 }
 
-impl Write for Rationed {
+impl Read for Carrier {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Some(tls) = &mut self.tls else { return self.plain.read(buffer) };
+        while tls.wants_read() && tls.read_tls(&mut self.plain)? > 0 {
+            tls.process_new_packets().map_err(io::Error::other)?;
+        }
+        tls.reader().read(buffer)
+    }
+}
+
+impl Carrier {
+    /// Offers the system what it has yet to take.
+    fn push(&mut self) -> io::Result<()> {
+        while let Some(tls) = self.tls.as_mut().filter(|tls| tls.wants_write()) {
+            tls.write_tls(&mut self.plain.tcp)?;
+        }
+        while !self.backlog.is_empty() {
+            let taken = self.plain.tcp.write(self.backlog.as_slices().0)?;
+            self.backlog.drain(..taken);
+        }
+        Ok(())
+    }
+}
+
+impl Write for Carrier {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.tcp.write(bytes)
+        match &mut self.tls {
+            Some(tls) => tls.writer().write_all(bytes)?,
+            None if self.backlog.is_empty() => {
+                let taken = self.plain.tcp.write(bytes).unwrap_or(0);
+                self.backlog.extend(&bytes[taken..]);
+            }
+            None => self.backlog.extend(bytes),
+        }
+        self.flush().map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        self.push().or_else(
+            |error| if error.kind() == ErrorKind::WouldBlock { Ok(()) } else { Err(error) },
+        )
     }
 }

@@ -1,0 +1,73 @@
+//! A WebSocket, with TLS or without.
+
+use std::io::ErrorKind;
+use std::net::TcpStream;
+use std::thread;
+use std::time::Duration;
+
+use tickwire::engine::MAX_SERVER_PACKET_BYTES;
+use tungstenite::protocol::WebSocketConfig;
+use tungstenite::stream::MaybeTlsStream;
+use tungstenite::{Connector, Message, WebSocket};
+
+use super::Failure;
+use super::address::{Address, TLS};
+use super::socket::Arrival;
+
+/// Bounds the life of the threads that open and close. The client has its own, shorter, patience.
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(20);
+
+pub(super) struct Stream(Box<WebSocket<MaybeTlsStream<TcpStream>>>);
+
+impl Stream {
+    /// Blocks until it is open.
+    pub fn connect(address: &Address) -> Result<Self, Failure> {
+        let tcp = TcpStream::connect(format!("{}:{}", address.host, address.port))?;
+        tcp.set_nodelay(true)?;
+        tcp.set_read_timeout(Some(HANDSHAKE_TIMEOUT))?;
+        tcp.set_write_timeout(Some(HANDSHAKE_TIMEOUT))?;
+        let config = WebSocketConfig::default().read_buffer_size(4096);
+        let config = Some(config.max_message_size(Some(MAX_SERVER_PACKET_BYTES)));
+        let connector =
+            if address.is_secure { Connector::Rustls(TLS.clone()) } else { Connector::Plain };
+        let url = address.route("ws", "connect");
+        let opened = tungstenite::client_tls_with_config(url, tcp, config, Some(connector));
+        let stream = Self(opened.map_err(|error| error.to_string())?.0.into());
+        stream.tcp().set_nonblocking(true)?;
+        Ok(stream)
+    }
+
+    fn tcp(&self) -> &TcpStream {
+        match self.0.get_ref() {
+            MaybeTlsStream::Plain(tcp) => tcp,
+            MaybeTlsStream::Rustls(tls) => tls.get_ref(),
+            _ => unreachable!("`connect` chooses one of those"),
+        }
+    }
+
+    pub fn poll(&mut self) -> Option<Arrival> {
+        loop {
+            return match self.0.read() {
+                Ok(Message::Binary(packet)) => Some(Arrival::Packet(packet.into(), None)),
+                Ok(Message::Close(_)) => Some(Arrival::Failed("the server closed".into())),
+                Ok(_) => continue,
+                Err(tungstenite::Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => None,
+                Err(error) => Some(Arrival::Failed(error.to_string())),
+            };
+        }
+    }
+
+    /// What the system will not take now goes with the next packet.
+    pub fn send(&mut self, packet: Vec<u8>) {
+        let _ = self.0.send(Message::binary(packet));
+    }
+
+    /// Reads to the end, since dropping a socket with unread bytes can lose what it last sent.
+    pub fn close(mut self) {
+        thread::spawn(move || {
+            let _ = self.tcp().set_nonblocking(false);
+            let _ = self.0.close(None);
+            while self.0.read().is_ok() {}
+        });
+    }
+}

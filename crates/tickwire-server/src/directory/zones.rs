@@ -1,0 +1,127 @@
+//! Where a world's zones run, and which of them holds each seat.
+//!
+//! Orders about a seat are sent under the directory's lock. So a player who reconnects while their seat
+//! is between two zones is queued behind it.
+
+use std::collections::HashMap;
+
+use tickwire::Code;
+use tickwire::client::Ticket;
+use tickwire::engine::{Label, Mail};
+
+use super::{Directory, Rooms};
+use crate::limits::MAX_ZONES;
+use crate::link::Socket;
+use crate::worker::{Address, Order};
+
+/// A listed room's zones, but for its entrance.
+#[derive(Default)]
+pub(super) struct World {
+    pub zones: HashMap<String, Placement>,
+    /// The zone of each seat that has ever travelled, by its ticket's secret.
+    pub travellers: HashMap<u128, Option<String>>,
+    has_overflowed: bool,
+}
+
+pub(super) struct Placement {
+    pub worker: usize,
+    /// Mail on its way there, which would open the zone again if it had closed.
+    undelivered: usize,
+}
+
+impl Directory {
+    /// Sends mail on its way. If it cannot go and holds a link, that is told why and returned.
+    pub fn post(&self, world: u64, mail: Mail<Socket>) -> Option<Socket> {
+        let mut rooms = self.lock();
+        let (worker, game, label) = match rooms.route(world, &mail) {
+            Ok(route) => route,
+            Err(code) => {
+                // A seat takes the lock as it is dropped.
+                drop(rooms);
+                return mail.abandon(code.into());
+            }
+        };
+        let sent = rooms.workers[worker].orders.send(Order::Mail { game, label, mail });
+        drop(rooms);
+        match sent.err()?.0 {
+            Order::Mail { mail, .. } => mail.abandon(Code::ServerStopping.into()),
+            _ => None,
+        }
+    }
+
+    pub fn delivered(&self, label: &Label, is_open: bool) {
+        let Some(zone) = &label.zone else { return };
+        let mut rooms = self.lock();
+        let placement = rooms.by_id.get_mut(&label.id).and_then(|e| e.world.zones.get_mut(zone));
+        placement.into_iter().for_each(|placement| placement.undelivered -= 1);
+        if !is_open {
+            rooms.forget_zone(label.id, zone);
+        }
+    }
+
+    /// A world outlasts any of its zones, the entrance too. Any other room is taken off the list.
+    pub fn closed(&self, (room, zone): &Address) {
+        let mut rooms = self.lock();
+        let has_zones = rooms.by_id.get(room).is_some_and(|e| e.game.schema().entrance().is_some());
+        match zone {
+            Some(zone) => rooms.forget_zone(*room, zone),
+            None if has_zones => {}
+            None => rooms.remove(*room),
+        }
+    }
+
+    /// The zone of a seat that has travelled.
+    pub fn whereabouts(&self, ticket: Ticket) -> Option<Option<String>> {
+        self.lock().by_id.get(&ticket.room())?.world.travellers.get(&ticket.secret()).cloned()
+    }
+
+    /// Passes a returning client to the worker that has its seat, or to any worker to be refused.
+    pub fn resume(&self, socket: Socket, ticket: Ticket, received: Option<u64>) {
+        let rooms = self.lock();
+        let worker = rooms.by_id.get(&ticket.room()).map_or(0, |entry| {
+            let zone = entry.world.travellers.get(&ticket.secret()).and_then(Option::as_ref);
+            zone.and_then(|zone| entry.world.zones.get(zone)).map_or(entry.worker, |at| at.worker)
+        });
+        // This fails only once the server has stopped, and dropping the order closes the link.
+        drop(rooms.workers[worker].orders.send(Order::Resume { socket, ticket, received }));
+    }
+}
+
+impl Rooms {
+    fn route(
+        &mut self,
+        world: u64,
+        mail: &Mail<Socket>,
+    ) -> Result<(usize, tickwire::Blueprint, Label), Code> {
+        let idlest = self.idlest_worker();
+        let entry = self.by_id.get_mut(&world).ok_or(Code::RoomClosed)?;
+        let zone = Some(&mail.to).filter(|&to| entry.game.schema().entrance() != Some(to));
+        let mut worker = entry.worker;
+        if let Some(zone) = zone {
+            let World { zones, has_overflowed, .. } = &mut entry.world;
+            if !zones.contains_key(zone) {
+                if zones.len() + 1 >= MAX_ZONES {
+                    if !std::mem::replace(has_overflowed, true) {
+                        tracing::warn!(room = world, zone, "a world has {MAX_ZONES} zones at most");
+                    }
+                    return Err(Code::ServerFull);
+                }
+                self.workers[idlest].load += 1;
+            }
+            let placement =
+                zones.entry(zone.clone()).or_insert(Placement { worker: idlest, undelivered: 0 });
+            placement.undelivered += 1;
+            worker = placement.worker;
+        }
+        entry.world.travellers.extend(mail.ticket().map(|ticket| (ticket.secret(), zone.cloned())));
+        Ok((worker, entry.game.clone(), Label { zone: zone.cloned(), ..entry.label.clone() }))
+    }
+
+    fn forget_zone(&mut self, world: u64, zone: &str) {
+        let Some(entry) = self.by_id.get_mut(&world) else { return };
+        if let Some(&Placement { worker, undelivered: 0 }) = entry.world.zones.get(zone) {
+            entry.world.zones.remove(zone);
+            self.workers[worker].load -= 1;
+        }
+    }
+}

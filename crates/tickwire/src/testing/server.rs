@@ -1,0 +1,108 @@
+//! The server's side of a harness: its door, and a room with any other zones of its world.
+
+use std::collections::BTreeMap;
+
+use super::wire::HostEnd;
+use crate::client::Join;
+use crate::host::{Arrival, Host, Label, Link};
+use crate::protocol::{Hello, Intent, clean_name, goodbye};
+use crate::{Blueprint, Reason, Rng};
+
+/// How long an ended link may take to deliver its last packet.
+const LINGER_TICKS: u32 = 120;
+
+pub(crate) struct Server {
+    pub(super) blueprint: Blueprint,
+    pub entrance: Host<HostEnd>,
+    pub(super) zones: BTreeMap<String, Host<HostEnd>>,
+    /// Links whose hello has yet to arrive.
+    pub(super) greeting: Vec<HostEnd>,
+    /// Links that have ended, each with the ticks that it has left.
+    closing: Vec<(HostEnd, u32)>,
+    pub(super) rng: Rng,
+}
+
+fn label(zone: Option<String>) -> Label {
+    Label { code: "TEST".into(), zone, ..Label::default() }
+}
+
+impl Server {
+    pub(super) fn new(blueprint: &Blueprint, seed: u64) -> Self {
+        Self {
+            blueprint: blueprint.clone(),
+            entrance: Host::new(blueprint, seed, label(None)),
+            zones: BTreeMap::new(),
+            greeting: Vec::new(),
+            closing: Vec::new(),
+            rng: Rng::new(seed).fork(),
+        }
+    }
+
+    pub(super) fn hosts(&mut self) -> impl Iterator<Item = &mut Host<HostEnd>> {
+        std::iter::once(&mut self.entrance).chain(self.zones.values_mut())
+    }
+
+    /// Opens the zone if it has never opened, or has closed.
+    pub(super) fn zone(&mut self, name: &str) -> &mut Host<HostEnd> {
+        let mut open = || Host::new(&self.blueprint, self.rng.bits(), label(Some(name.into())));
+        let host = if self.blueprint.schema().entrance() == Some(name) {
+            &mut self.entrance
+        } else {
+            self.zones.entry(name.into()).or_insert_with(&mut open)
+        };
+        if host.is_closed() {
+            *host = open();
+        }
+        host
+    }
+
+    pub(super) fn after_tick(&mut self) {
+        for mail in self.hosts().flat_map(Host::mail).collect::<Vec<_>>() {
+            self.zone(&mail.to.clone()).deliver(mail);
+        }
+        let ended: Vec<_> = self.hosts().flat_map(Host::ended_links).collect();
+        self.closing.extend(ended.into_iter().map(|link| (link, LINGER_TICKS)));
+        self.closing.retain_mut(|(link, ticks)| {
+            *ticks -= 1;
+            link.linger() && *ticks > 0
+        });
+    }
+
+    pub(super) fn greet(&mut self) {
+        for mut link in std::mem::take(&mut self.greeting) {
+            match link.receive().map(|packet| packet.map(|packet| self.read_hello(packet))) {
+                Ok(None) => {
+                    link.flush();
+                    self.greeting.push(link);
+                }
+                Ok(Some(Ok(Intent::Join(Join(join))))) => {
+                    let secret = u128::from(self.rng.bits());
+                    let (name, spectator) = (join.name, join.spectate);
+                    let host = match self.blueprint.clone().schema().entrance() {
+                        Some(entrance) => self.zone(entrance),
+                        None => &mut self.entrance,
+                    };
+                    host.join(link, Arrival { name, spectator, secret, reservation: Box::new(()) });
+                }
+                Ok(Some(Ok(Intent::Resume(ticket, received)))) => {
+                    let zone = self.zones.values_mut().find(|host| host.holds(ticket));
+                    zone.unwrap_or(&mut self.entrance).resume(link, ticket, received);
+                }
+                Ok(Some(Err(reason))) => {
+                    link.send(&goodbye(reason));
+                    self.closing.push((link, LINGER_TICKS));
+                }
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn read_hello(&self, packet: &[u8]) -> Result<Intent, Reason> {
+        let mut hello = Hello::read(packet)?;
+        hello.check(&self.blueprint)?;
+        if let Intent::Join(Join(join)) = &mut hello.intent {
+            join.name = clean_name(&join.name)?;
+        }
+        Ok(hello.intent)
+    }
+}
