@@ -293,6 +293,7 @@ export class Room {
 
   /** Gives up the seat. */
   leave() {
+    this.#transport.forfeit(this.ticket);
     this.#leaving = true;
     this.#update(performance.now(), false);
   }

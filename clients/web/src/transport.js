@@ -33,6 +33,15 @@ export class Transport {
     }
   }
 
+  /**
+   * Tells the server by another way not to hold a seat, since a page that is closing may not get its last
+   * datagram out.
+   * @param {string} ticket
+   */
+  forfeit(ticket) {
+    if (this.#attempt?.link?.datagrams) navigator.sendBeacon?.(new URL("leave", this.#destination.url), ticket);
+  }
+
   close() {
     this.#attempt?.link?.close();
     this.#attempt = undefined;

@@ -15,6 +15,7 @@ use crate::directory::{Directory, Reservation};
 use crate::limits::{ADMISSION_TIMEOUT, HELLO_TIMEOUT, LINGER};
 use crate::quic::Offer;
 use crate::visitor::Visitor;
+use crate::worker::Claim;
 
 pub(crate) struct Door {
     pub config: Config,
@@ -39,7 +40,9 @@ impl Door {
         let Ok(socket) = visitor.into_socket() else { return };
         match seat {
             Seat::New(reservation, join) => self.directory.join(socket, reservation, join.name),
-            Seat::Old(ticket, received) => self.directory.resume(socket, ticket, received),
+            Seat::Old(ticket, received) => {
+                self.directory.claim(ticket, Claim::Resume { socket, received })
+            }
         }
     }
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::extract::{Path, Query, Request, State};
+use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ORIGIN, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
+use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -28,6 +28,7 @@ use tungstenite::handshake::server::create_response_with_body;
 use crate::door::Door;
 use crate::limits::{HTTP_CONNECTION_TIMEOUT, HTTP_HEAD_TIMEOUT, MAX_HTTP_HEAD_BYTES};
 use crate::visitor::{Carrier, upgraded};
+use crate::worker::Claim;
 
 /// A connection that has not reached a room.
 #[derive(Clone)]
@@ -87,6 +88,7 @@ fn routes(door: Arc<Door>) -> Router {
     let router = Router::new()
         .route("/healthz", get(async || "ok\n"))
         .route("/tickwire/connect", get(connect))
+        .route("/tickwire/leave", post(leave).layer(DefaultBodyLimit::max(256)))
         .route("/tickwire/rooms", get(rooms))
         .route("/tickwire/transport", get(transport))
         .route(
@@ -135,6 +137,15 @@ async fn rooms(State(door): State<Arc<Door>>, Query(filter): Query<RoomFilter>) 
         Some(Err(reason)) => (StatusCode::NOT_FOUND, reason.to_string()).into_response(),
         _ => Json(door.directory.list(filter.game.as_deref())).into_response(),
     }
+}
+
+/// A page that is closing may not get its last datagram out, but browsers do send its beacon.
+async fn leave(State(door): State<Arc<Door>>, ticket: String) -> Response {
+    match ticket.parse() {
+        Ok(ticket) => door.directory.claim(ticket, Claim::Forfeit),
+        Err(reason) => return (StatusCode::BAD_REQUEST, format!("{reason}\n")).into_response(),
+    }
+    StatusCode::NO_CONTENT.into_response()
 }
 
 async fn transport(State(door): State<Arc<Door>>) -> Response {

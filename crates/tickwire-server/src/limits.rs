@@ -20,6 +20,7 @@ pub const MAX_CLOSING_SOCKETS: usize = 4096;
 pub const READ_BYTES_PER_TICK: usize = 256 * 1024;
 /// A larger buffer would only hold older frames for a client that has fallen behind.
 pub const SEND_BUFFER_BYTES: usize = 128 * 1024;
+pub const MAX_ORDERS_BETWEEN_TICKS: usize = 8192;
 /// Ticks that a late room runs back to back. Past this it lets the time go.
 pub const MAX_CATCH_UP_TICKS: u64 = 5;
 

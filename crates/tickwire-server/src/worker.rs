@@ -11,16 +11,22 @@ use tickwire::engine::{Arrival, Host, Label, Link, Mail, goodbye};
 use tickwire::{Blueprint, Code, Reason};
 
 use crate::directory::{Directory, Reservation, random};
-use crate::limits::MAX_CATCH_UP_TICKS;
+use crate::limits::{MAX_CATCH_UP_TICKS, MAX_ORDERS_BETWEEN_TICKS};
 use crate::link::Socket;
 
 const NANOS: u128 = 1_000_000_000;
 
 pub(crate) enum Order {
     Join { socket: Socket, reservation: Reservation, name: String, spectator: bool },
-    Resume { socket: Socket, ticket: Ticket, received: Option<u64> },
+    Claim(Ticket, Claim),
     Mail { game: Blueprint, label: Label, mail: Mail<Socket> },
     Stop,
+}
+
+/// What the holder of a ticket wants with its seat.
+pub(crate) enum Claim {
+    Resume { socket: Socket, received: Option<u64> },
+    Forfeit,
 }
 
 /// A listed room's id, and which of its zones this is. `None` is the entrance, or the only one.
@@ -31,6 +37,8 @@ pub(crate) struct Worker {
     /// Ticks fall on whole periods from here on every worker. So rooms with one rate share their
     /// wake-ups, and the zones of a world keep step.
     epoch: Instant,
+    /// When the first of its rooms is next due.
+    next_tick: Duration,
     rooms: BTreeMap<Address, Room>,
     /// It outlives the workers, so sending cannot fail.
     closer: Sender<Socket>,
@@ -51,28 +59,51 @@ impl Worker {
         orders: &Receiver<Order>,
         closer: Sender<Socket>,
     ) {
-        let mut worker = Self { directory, epoch, rooms: BTreeMap::new(), closer };
-        let mut next_tick = Duration::MAX;
+        let mut worker =
+            Self { directory, epoch, next_tick: Duration::MAX, rooms: BTreeMap::new(), closer };
         loop {
-            let order = orders.recv_timeout(next_tick.saturating_sub(epoch.elapsed()));
-            // Ticks come first, so that mail from one tick is never seen by another zone's same tick.
-            if next_tick <= epoch.elapsed() {
-                next_tick = worker.tick_what_is_due();
-            }
-            let opened = match order {
-                Ok(Order::Join { socket, reservation, name, spectator }) => {
-                    worker.join(socket, reservation, name, spectator)
-                }
-                Ok(Order::Resume { socket, ticket, received }) => {
-                    worker.resume(socket, ticket, received);
-                    None
-                }
-                Ok(Order::Mail { game, label, mail }) => worker.deliver(&game, &label, mail),
-                Ok(Order::Stop) | Err(RecvTimeoutError::Disconnected) => return worker.stop(),
-                Err(RecvTimeoutError::Timeout) => None,
+            let first = match orders.recv_timeout(worker.next_tick.saturating_sub(epoch.elapsed()))
+            {
+                Err(RecvTimeoutError::Disconnected) => Some(Order::Stop),
+                received => received.ok(),
             };
-            next_tick = opened.map_or(next_tick, |due| due.min(next_tick));
+            // Ticks come first, so that mail from one tick is not seen by another zone's same tick.
+            if worker.next_tick <= epoch.elapsed() {
+                worker.tick_what_is_due();
+            }
+            // A worker whose ticks are always due must still get through its orders.
+            let more =
+                if worker.next_tick <= epoch.elapsed() { MAX_ORDERS_BETWEEN_TICKS } else { 0 };
+            for order in first.into_iter().chain(orders.try_iter().take(more)) {
+                if !worker.obey(order) {
+                    // Travellers who are on their way here get their hooks and their goodbye.
+                    orders
+                        .try_iter()
+                        .take(MAX_ORDERS_BETWEEN_TICKS)
+                        .for_each(|order| _ = worker.obey(order));
+                    return worker.stop();
+                }
+            }
         }
+    }
+
+    /// Returns whether to go on.
+    fn obey(&mut self, order: Order) -> bool {
+        match order {
+            Order::Join { socket, reservation, name, spectator } => {
+                match self.open(&reservation.game, &reservation.label) {
+                    Ok(room) => {
+                        let (secret, reservation) = (reservation.secret, Box::new(reservation));
+                        room.host.join(socket, Arrival { name, spectator, secret, reservation });
+                    }
+                    Err(code) => self.refuse(socket, code),
+                }
+            }
+            Order::Claim(ticket, claim) => self.claim(ticket, claim),
+            Order::Mail { game, label, mail } => self.deliver(&game, &label, mail),
+            Order::Stop => return false,
+        }
+        true
     }
 
     fn open(&mut self, game: &Blueprint, label: &Label) -> Result<&mut Room, Code> {
@@ -88,57 +119,36 @@ impl Worker {
                 let mut room =
                     Room { host, next_beat: 0, listed_as_started: false, has_lagged: false };
                 room.next_beat = room.beat_at(self.epoch.elapsed()) + 1;
+                self.next_tick = self.next_tick.min(room.due());
                 Ok(entry.insert(room))
             }
         }
     }
 
-    /// Like `deliver`, returns when the room's next tick is due.
-    fn join(
-        &mut self,
-        socket: Socket,
-        reservation: Reservation,
-        name: String,
-        spectator: bool,
-    ) -> Option<Duration> {
-        match self.open(&reservation.game, &reservation.label) {
-            Ok(room) => {
-                let (secret, reservation) = (reservation.secret, Box::new(reservation));
-                room.host.join(socket, Arrival { name, spectator, secret, reservation });
-                Some(room.due())
-            }
+    fn deliver(&mut self, game: &Blueprint, label: &Label, mail: Mail<Socket>) {
+        let opened = self.open(game, label);
+        let is_open = opened.is_ok();
+        match opened {
+            Ok(room) => room.host.deliver(mail),
             Err(code) => {
-                self.refuse(socket, code);
-                None
+                mail.abandon(code.into()).into_iter().for_each(|link| drop(self.closer.send(link)))
             }
         }
+        self.directory.delivered(label, is_open);
     }
 
-    fn deliver(&mut self, game: &Blueprint, label: &Label, mail: Mail<Socket>) -> Option<Duration> {
-        let due = match self.open(game, label) {
-            Ok(room) => {
-                room.host.deliver(mail);
-                Some(room.due())
-            }
-            Err(code) => {
-                mail.abandon(code.into())
-                    .into_iter()
-                    .for_each(|socket| drop(self.closer.send(socket)));
-                None
-            }
-        };
-        self.directory.delivered(label, due.is_some());
-        due
-    }
-
-    fn resume(&mut self, socket: Socket, ticket: Ticket, received: Option<u64>) {
+    fn claim(&mut self, ticket: Ticket, claim: Claim) {
         let whereabouts = self.directory.whereabouts(ticket);
         let room = self.rooms.get_mut(&(ticket.room(), whereabouts.clone().flatten()));
-        match room.filter(|room| room.host.holds(ticket)) {
-            Some(room) => room.host.resume(socket, ticket, received),
+        match (room.filter(|room| room.host.holds(ticket)), claim) {
+            (Some(room), Claim::Resume { socket, received }) => {
+                room.host.resume(socket, ticket, received)
+            }
+            (Some(room), Claim::Forfeit) => room.host.forfeit(ticket),
             // The seat has moved on since the door looked, so this goes after it.
-            None if whereabouts.is_some() => self.directory.resume(socket, ticket, received),
-            None => self.refuse(socket, Code::SeatExpired),
+            (None, claim) if whereabouts.is_some() => self.directory.claim(ticket, claim),
+            (None, Claim::Resume { socket, .. }) => self.refuse(socket, Code::SeatExpired),
+            (None, Claim::Forfeit) => {}
         }
     }
 
@@ -147,8 +157,7 @@ impl Worker {
         drop(self.closer.send(socket));
     }
 
-    /// Returns when the next is due.
-    fn tick_what_is_due(&mut self) -> Duration {
+    fn tick_what_is_due(&mut self) {
         let (now, mut next) = (self.epoch.elapsed(), Duration::MAX);
         self.rooms.retain(|address, room| {
             if room.due() <= now {
@@ -158,7 +167,7 @@ impl Worker {
             next = next.min(room.due());
             !room.host.is_closed()
         });
-        next
+        self.next_tick = next;
     }
 
     fn stop(self) {

@@ -12,6 +12,11 @@ pub(crate) struct Bucket {
 }
 
 impl Bucket {
+    /// Keeps its level, and counts from this tick of another room.
+    pub fn change_clock(&mut self, now: Tick) {
+        self.drained_at = now;
+    }
+
     /// Adds `amount` if it fits within `burst`.
     pub fn admit(&mut self, amount: f32, now: Tick, per_tick: f32, burst: f32) -> bool {
         self.level = (self.level - (now - self.drained_at) as f32 * per_tick).max(0.0);

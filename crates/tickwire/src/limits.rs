@@ -31,6 +31,9 @@ pub const MIN_BUDGET_PER_FRAME: u32 = 64;
 /// The far tier of a byte budget goes in one of this many frames.
 pub const FAR_INTERVAL: u64 = 4;
 pub const DEFAULT_REWIND_LIMIT: Duration = Duration::from_millis(400);
+/// With a tick, how far a client's view may be behind one that it has already claimed. An input carries
+/// the view of when it was set, which can be before a command that went out first.
+pub const VIEW_SLACK: Duration = Duration::from_millis(30);
 pub const MAX_REWIND_LIMIT: Duration = Duration::from_secs(2);
 
 // Zones.

@@ -140,9 +140,10 @@ pub fn smooth(handle: u32) {
     with_client(handle, |client| {
         let views = client.entity(tickwire::EntityId::ROOM).into_iter().chain(client.entities());
         for view in views.filter(|view| !view.smooth_parts().is_empty()) {
-            output.extend((view.id().get() as f64).to_le_bytes());
-            output
-                .extend(view.smooth_parts().iter().flat_map(|&part| f64::from(part).to_le_bytes()));
+            output.extend_from_slice(&(view.id().get() as f64).to_le_bytes());
+            for &part in view.smooth_parts() {
+                output.extend_from_slice(&f64::from(part).to_le_bytes());
+            }
         }
     });
     OUTPUT.set(output);

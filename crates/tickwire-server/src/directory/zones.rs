@@ -12,7 +12,7 @@ use tickwire::engine::{Label, Mail};
 use super::{Directory, Rooms};
 use crate::limits::MAX_ZONES;
 use crate::link::Socket;
-use crate::worker::{Address, Order};
+use crate::worker::{Address, Claim, Order};
 
 /// A listed room's zones, but for its entrance.
 #[derive(Default)]
@@ -75,15 +75,15 @@ impl Directory {
         self.lock().by_id.get(&ticket.room())?.world.travellers.get(&ticket.secret()).cloned()
     }
 
-    /// Passes a returning client to the worker that has its seat, or to any worker to be refused.
-    pub fn resume(&self, socket: Socket, ticket: Ticket, received: Option<u64>) {
+    /// Passes a claim to the worker that has its seat, or to any worker to be refused.
+    pub fn claim(&self, ticket: Ticket, claim: Claim) {
         let rooms = self.lock();
         let worker = rooms.by_id.get(&ticket.room()).map_or(0, |entry| {
             let zone = entry.world.travellers.get(&ticket.secret()).and_then(Option::as_ref);
             zone.and_then(|zone| entry.world.zones.get(zone)).map_or(entry.worker, |at| at.worker)
         });
         // This fails only once the server has stopped, and dropping the order closes the link.
-        drop(rooms.workers[worker].orders.send(Order::Resume { socket, ticket, received }));
+        drop(rooms.workers[worker].orders.send(Order::Claim(ticket, claim)));
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 /// Every frame of this many seconds counts.
 const RECENT: usize = 3;
 /// Lateness that came twice in this many seconds is expected again.
-const REMEMBERED: usize = 10;
+const REMEMBERED: usize = 15;
 
 /// A frame's offset is its time of arrival less its tick's time. All figures are seconds.
 #[derive(Default)]
@@ -48,11 +48,13 @@ impl Arrivals {
 
     /// How much later than that a frame may be expected.
     pub fn lateness(&self) -> f64 {
-        let (mut recent, mut worst, mut next_worst) = (0.0f64, 0.0f64, 0.0f64);
-        for (age, &Second { lateness, .. }) in self.seconds.iter().enumerate() {
-            recent = if age <= RECENT { recent.max(lateness) } else { recent };
-            (worst, next_worst) = (worst.max(lateness), next_worst.max(worst.min(lateness)));
-        }
-        recent.max(next_worst)
+        let of = |age: usize| self.seconds.get(age).map_or(0.0, |second| second.lateness);
+        // One stall that spans several seconds counts once.
+        let is_peak = |&age: &usize| of(age) > of(age + 1) && of(age) >= of(age.saturating_sub(1));
+        let peaks = (0..self.seconds.len()).filter(is_peak).map(of);
+        let (_, next_worst) = peaks.fold((0.0f64, 0.0f64), |(worst, next), peak| {
+            (worst.max(peak), next.max(worst.min(peak)))
+        });
+        (0..=RECENT).map(of).fold(next_worst, f64::max)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::RequestId;
 use crate::data::{Payload, Precision, Value};
 use crate::limits::{MAX_UNANSWERED_BYTES, MAX_UNANSWERED_REQUESTS};
-use crate::protocol::{Request, Up, ViewTime, append, encoded};
+use crate::protocol::{Low16, Request, Up, ViewTime, append, encoded};
 use crate::schema::Type;
 use crate::{Code, Reason};
 
@@ -41,7 +41,7 @@ impl Requests {
                 "too many requests are waiting for answers",
             ));
         }
-        let is_local = matches!(request, Request::Command(_) | Request::Kick(_));
+        let is_local = matches!(request, Request::Command(_));
         self.unanswered.push_back((self.next, message, is_local));
         self.next += 1;
         Ok(RequestId(self.next - 1))
@@ -133,6 +133,14 @@ impl Inputs {
         });
         self.current.clone_from(&self.held);
         self.next += 1;
+    }
+
+    /// Drops the moves and views that were meant for the zone that has been left.
+    pub fn void_local(&mut self) {
+        self.changed_at = None;
+        for SentInput { number, input, message } in &mut self.pending {
+            *message = encoded(&Up::Input { number: Low16::of(*number), input, moves: Vec::new() });
+        }
     }
 
     pub fn forget_before(&mut self, number: u64) {

@@ -51,6 +51,10 @@ impl Playback {
     }
 
     pub fn push(&mut self, frame: Decoded, arrival: Duration, schema: &Schema) {
+        // A link that is full of entering entities says nothing of the play to come.
+        if frame.refilling {
+            self.forget_timing();
+        }
         let sent = frame.rows.tick.0 as f64 / f64::from(schema.tick_rate());
         self.arrivals.observe(arrival.as_secs_f64(), arrival.as_secs_f64() - sent);
         if self.ahead.len() >= MAX_SNAPSHOTS {

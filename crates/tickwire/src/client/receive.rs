@@ -149,7 +149,7 @@ impl Client {
         (seat.decoder, seat.playback) = (Decoder::new(None), Default::default());
         seat.prediction.restart(player);
         seat.requests.void_local();
-        seat.inputs.changed_at = None;
+        seat.inputs.void_local();
     }
 
     fn update_lobby(&mut self, news: Down) -> Result<(), Code> {

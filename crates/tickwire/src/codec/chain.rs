@@ -149,12 +149,20 @@ impl Chain {
         let new_blobs = || sheet.blobs(track, layout, &section.blobs);
         let mut is_irregular =
             !section.blobs.is_empty() && !new_blobs().eq(old_blobs.iter().map(Vec::as_slice));
+        // The first public column is the stamp.
+        let has_jumped = self.audience == Audience::Everyone && self.codes[0][lane] != 0;
         self.switches.clear();
         for (coders, codes) in coders.iter().zip(&self.codes) {
             let mode = coders.mode(lane);
             let missed = codes[lane] > mode.limit();
             let is_due = missed || review && mode != Mode::STILL;
-            let switch = if is_due { coders.better_mode(lane) } else { None };
+            let switch = match is_due {
+                // An entry would give the jump away as the column's velocity, and with it where the
+                // entity was hiding.
+                true if missed && has_jumped => Some(Mode::STILL).filter(|&still| mode != still),
+                true => coders.better_mode(lane),
+                false => None,
+            };
             is_irregular |= missed || switch.is_some();
             self.switches.push(switch);
         }

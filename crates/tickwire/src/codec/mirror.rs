@@ -4,52 +4,56 @@ use super::bits::BitReader;
 use super::predictor::{Mode, Predictor};
 use super::{Audience, bits_for, patch};
 use crate::limits::{MAX_ENTITIES, MAX_MIRROR_BYTES};
-use crate::schema::{Layout, Section};
+use crate::schema::{Column, Layout};
 use crate::{Code, EntityId};
 
 /// A client's copy of the entities in its view. After an error it must be cleared.
 pub(crate) struct Mirror {
     audience: Audience,
     pub slots: Vec<Mirrored>,
+    /// Every slot's, one slot after another.
+    columns: Vec<Predictor>,
     positions: Vec<usize>,
 }
 
 pub(crate) struct Mirrored {
     pub id: EntityId,
     pub kind: usize,
-    columns: Vec<Predictor>,
-    pub blobs: Vec<Vec<u8>>,
+    first_column: usize,
+    pub blobs: Box<[Vec<u8>]>,
 }
 
 impl Mirror {
     pub fn new(audience: Audience) -> Self {
-        Self { audience, slots: Vec::new(), positions: Vec::new() }
+        Self { audience, slots: Vec::new(), columns: Vec::new(), positions: Vec::new() }
     }
 
     pub fn apply(&mut self, frame: &[u8], layouts: &[Layout]) -> Result<(), Code> {
         let input = &mut BitReader::new(frame);
-
         input.positions(self.slots.len(), &mut self.positions)?;
-        let (mut leaving, mut slot) = (self.positions.iter().peekable(), 0);
-        self.slots.retain(|_| {
-            slot += 1;
-            leaving.next_if_eq(&&(slot - 1)).is_none()
-        });
+        if !self.positions.is_empty() {
+            self.remove_leavers(layouts);
+        }
 
         input.positions(self.slots.len(), &mut self.positions)?;
         let mut irregular = self.positions.iter().peekable();
         let mut weight = 0;
         for (slot, entity) in self.slots.iter_mut().enumerate() {
             let layout = &layouts[entity.kind];
-            let section = self.audience.section(layout);
-            entity.read_record(section, irregular.next_if_eq(&&slot).is_some(), input)?;
+            let columns = &self.audience.section(layout).columns;
+            let predictors = self.columns[entity.first_column..].iter_mut().zip(columns);
+            if irregular.next_if_eq(&&slot).is_some() {
+                entity.read_irregular(predictors, input)?;
+            } else {
+                for (predictor, column) in predictors {
+                    predictor.read_usual(column, input)?;
+                }
+            }
             weight += entity.weight(layout);
         }
 
         while weight <= MAX_MIRROR_BYTES && input.flag() {
-            let entity = Mirrored::read_entry(self.audience, layouts, input)?;
-            weight += entity.weight(&layouts[entity.kind]);
-            self.slots.push(entity);
+            weight += self.read_entry(layouts, input)?;
             if self.slots.len() > MAX_ENTITIES {
                 return Err(Code::TooLarge);
             }
@@ -57,59 +61,73 @@ impl Mirror {
         if weight > MAX_MIRROR_BYTES { Err(Code::TooLarge) } else { input.finish() }
     }
 
+    fn remove_leavers(&mut self, layouts: &[Layout]) {
+        let (mut leaving, mut slot, mut end) = (self.positions.iter().peekable(), 0, 0);
+        self.slots.retain_mut(|entity| {
+            slot += 1;
+            let stays = leaving.next_if_eq(&&(slot - 1)).is_none();
+            if stays {
+                let width = self.audience.section(&layouts[entity.kind]).columns.len();
+                let first = std::mem::replace(&mut entity.first_column, end);
+                self.columns.copy_within(first..first + width, end);
+                end += width;
+            }
+            stays
+        });
+        self.columns.truncate(end);
+    }
+
+    /// Returns the entity's weight.
+    fn read_entry(&mut self, layouts: &[Layout], input: &mut BitReader) -> Result<usize, Code> {
+        let id = EntityId::new(input.number(8)?).ok_or(Code::Malformed)?;
+        let kind = input.bits(bits_for(layouts.len())) as usize;
+        let layout = layouts.get(kind).filter(|_| (kind == 0) == (id == EntityId::ROOM));
+        let layout = layout.ok_or(Code::Malformed)?;
+        let (section, first_column) = (self.audience.section(layout), self.columns.len());
+        for column in &section.columns {
+            self.columns.push(Predictor::read_entry(column, input)?);
+        }
+        let mut blobs: Box<[_]> = vec![Vec::new(); section.blobs.len()].into();
+        blobs.iter_mut().try_for_each(|blob| input.bytes(blob))?;
+        Ok(self.slots.push_mut(Mirrored { id, kind, first_column, blobs }).weight(layout))
+    }
+
     /// Writes an entity's columns into their places in its row.
     #[inline]
     pub fn scatter(&self, entity: &Mirrored, layout: &Layout, words: &mut [i32]) {
-        for (predictor, column) in entity.columns.iter().zip(&self.audience.section(layout).columns)
-        {
+        let columns = &self.audience.section(layout).columns;
+        for (predictor, column) in self.columns[entity.first_column..].iter().zip(columns) {
             words[column.word] = predictor.value;
         }
     }
 }
 
 impl Mirrored {
+    #[inline]
     fn weight(&self, layout: &Layout) -> usize {
         4 * layout.words + self.blobs.iter().map(Vec::len).sum::<usize>()
     }
 
-    #[inline]
-    fn read_record(
+    fn read_irregular<'a>(
         &mut self,
-        section: &Section,
-        irregular: bool,
+        predictors: impl Iterator<Item = (&'a mut Predictor, &'a Column)>,
         input: &mut BitReader,
     ) -> Result<(), Code> {
-        for (predictor, column) in self.columns.iter_mut().zip(&section.columns) {
-            if irregular && input.flag() {
+        for (predictor, column) in predictors {
+            if input.flag() {
                 predictor.decode(column, column.read_wide(input)?);
                 if input.flag() {
                     predictor.switch(Mode::read(input));
                 }
-            } else if predictor.mode != Mode::STILL {
-                predictor.decode(column, predictor.mode.read_code(input)?);
+            } else {
+                predictor.read_usual(column, input)?;
             }
         }
         for blob in &mut self.blobs {
-            if irregular && input.flag() {
+            if input.flag() {
                 *blob = patch::apply(blob, input)?;
             }
         }
         Ok(())
-    }
-
-    fn read_entry(
-        audience: Audience,
-        layouts: &[Layout],
-        input: &mut BitReader,
-    ) -> Result<Self, Code> {
-        let id = EntityId::new(input.number(8)?).ok_or(Code::Malformed)?;
-        let kind = input.bits(bits_for(layouts.len())) as usize;
-        let layout = layouts.get(kind).filter(|_| (kind == 0) == (id == EntityId::ROOM));
-        let section = audience.section(layout.ok_or(Code::Malformed)?);
-        let columns = section.columns.iter().map(|column| Predictor::read_entry(column, input));
-        let columns = columns.collect::<Result<_, _>>()?;
-        let mut blobs = vec![Vec::new(); section.blobs.len()];
-        blobs.iter_mut().try_for_each(|blob| input.bytes(blob))?;
-        Ok(Self { id, kind, columns, blobs })
     }
 }

@@ -129,6 +129,15 @@ impl Predictor {
         Self { value, ..Self::default() }
     }
 
+    /// Applies a code that is written as the mode says.
+    #[inline]
+    pub fn read_usual(&mut self, column: &Column, input: &mut BitReader) -> Result<(), Code> {
+        if self.mode != Mode::STILL {
+            self.decode(column, self.mode.read_code(input)?);
+        }
+        Ok(())
+    }
+
     #[inline]
     pub fn decode(&mut self, column: &Column, code: u32) {
         let error = unzigzag(code);

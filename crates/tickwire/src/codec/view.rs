@@ -5,7 +5,7 @@ use super::{BitWriter, Chain};
 use crate::data::{Sheet, Track};
 use crate::schema::Layout;
 
-/// A view must be given every frame of its chain: first `advance`, then `admit`.
+/// A view must be given every frame of its chain: first `advance`, then any `admit`.
 #[derive(Default, PartialEq)]
 pub(crate) struct View {
     /// The track in each of the client's slots.
@@ -28,6 +28,8 @@ impl FrameWriter {
     }
 
     pub fn finish(&mut self) -> &[u8] {
+        // No more entries.
+        self.bits.flag(false);
         self.bits.finish(&mut self.bytes);
         &self.bytes
     }
@@ -87,7 +89,7 @@ impl View {
         records[..kept].iter().for_each(|&record| chain.write(record, bits));
     }
 
-    /// Ends a frame with entries for `newcomers`, none of which it may hold, until they fill `budget`
+    /// Adds entries for `newcomers`, none of which it may hold, until they fill `budget`
     /// bytes. Returns whether any were left over.
     pub fn admit(
         &mut self,
@@ -105,7 +107,6 @@ impl View {
             out.flag(true);
             chain.write_entry(track, sheet, layouts, out);
         }
-        out.flag(false);
         newcomers.next().is_some()
     }
 }

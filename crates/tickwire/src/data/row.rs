@@ -68,11 +68,18 @@ impl Row {
     }
 
     pub fn copy_from(&mut self, row: RowRef) {
-        row.words.clone_into(&mut self.words);
+        self.words.clear();
+        copy_words(row.words, &mut self.words);
         if self.bytes.len() + row.bytes.len() > 0 {
             row.bytes.clone_into(&mut self.bytes);
         }
     }
+}
+
+/// A row has a few words, and wasm without bulk memory copies a slice through a call to a general loop.
+#[inline]
+pub(super) fn copy_words(from: &[i32], to: &mut Vec<i32>) {
+    from.iter().for_each(|&word| to.push(word));
 }
 
 impl Sink for Row {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::RowRef;
+use super::row::copy_words;
 use crate::schema::Layout;
 use crate::{EntityId, Tick};
 
@@ -46,7 +47,7 @@ impl Snapshot {
     #[inline]
     pub fn push(&mut self, Item { id, kind, is_far, row }: Item) {
         let (words, bytes) = (self.words.len() as u32, self.bytes.len() as u32);
-        self.words.extend_from_slice(row.words);
+        copy_words(row.words, &mut self.words);
         if !row.bytes.is_empty() {
             self.bytes.extend_from_slice(row.bytes);
         }

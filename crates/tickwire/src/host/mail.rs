@@ -10,10 +10,10 @@ use crate::{PlayerId, Reason, TickLog};
 pub struct Mail<L> {
     /// The zone's name.
     pub to: String,
-    pub(super) contents: Contents<L>,
+    contents: Contents<L>,
 }
 
-pub(super) enum Contents<L> {
+enum Contents<L> {
     Entries(TickLog),
     Traveller { session: Box<Session<L>>, from: String, state: Vec<u8> },
 }
@@ -42,9 +42,12 @@ impl<L: Link> Host<L> {
         self.mail.drain(..)
     }
 
-    /// Whether a ticket's seat is here.
-    pub fn holds(&self, ticket: Ticket) -> bool {
-        self.sessions.iter().any(|session| session.ticket.secret() == ticket.secret())
+    /// One tick's entries for one zone go together.
+    pub(super) fn mail_entries(&mut self, to: String, log: TickLog) {
+        match self.mail.iter_mut().rfind(|mail| mail.to == to) {
+            Some(Mail { contents: Contents::Entries(earlier), .. }) => earlier.append(&log),
+            _ => self.mail.push(Mail { to, contents: Contents::Entries(log) }),
+        }
     }
 
     pub(super) fn see_off(&mut self, player: PlayerId, to: String, state: Vec<u8>) {

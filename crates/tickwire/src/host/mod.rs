@@ -170,14 +170,19 @@ impl<L: Link> Host<L> {
         if self.is_closed() || self.closing.is_some() {
             return Err(Code::RoomClosed);
         }
-        let taken = self.sessions.iter().filter(|s| s.member.spectator == spectator).count();
-        self.blueprint.schema().check_seat(spectator, taken as u32, self.has_started())
+        self.blueprint.schema().check_seat(spectator, self.seats(spectator), self.has_started())
+    }
+
+    /// The seats that spectators have taken, or players.
+    pub(crate) fn seats(&self, spectator: bool) -> u32 {
+        self.sessions.iter().filter(|session| session.member.spectator == spectator).count() as u32
     }
 
     /// Moves a seat to a new link, whether or not the old one is known to be dead.
     pub fn resume(&mut self, link: L, ticket: Ticket, received: Option<u64>) {
-        let found = self.sessions.iter().position(|s| s.ticket.secret() == ticket.secret());
-        let Some(index) = found else { return self.refuse(link, Code::SeatExpired.into()) };
+        let Some(index) = self.seat_of(ticket) else {
+            return self.refuse(link, Code::SeatExpired.into());
+        };
         let session = &mut self.sessions[index];
         if let Err(code) = session.outbox.rewind(received) {
             return self.refuse(link, code.into());
@@ -186,6 +191,20 @@ impl<L: Link> Host<L> {
             Some(old) => self.refuse(old.link, Code::Replaced.into()),
             None => self.set_connected(index, true),
         }
+    }
+
+    /// Frees a seat as soon as it has no link, where it would be held.
+    pub fn forfeit(&mut self, ticket: Ticket) {
+        self.seat_of(ticket).into_iter().for_each(|index| self.sessions[index].is_forfeit = true);
+    }
+
+    /// Whether a ticket's seat is here.
+    pub fn holds(&self, ticket: Ticket) -> bool {
+        self.seat_of(ticket).is_some()
+    }
+
+    fn seat_of(&self, ticket: Ticket) -> Option<usize> {
+        self.sessions.iter().position(|session| session.ticket.secret() == ticket.secret())
     }
 
     /// Closes the room on its next tick.
@@ -244,18 +263,22 @@ impl<L: Link> Host<L> {
             {
                 self.drop_link(index);
             }
-            None if now - session.dropped_at >= schema.ticks_in(schema.seat_hold()) => {
+            None if session.is_forfeit => session.dismiss(Code::Left),
+            None if session.absent_ticks >= schema.ticks_in(schema.seat_hold()) => {
                 session.dismiss(Code::SeatExpired);
             }
-            _ => {}
+            None => session.absent_ticks += 1,
+            Some(_) => {}
         }
     }
 
     fn drop_link(&mut self, index: usize) {
         let session = &mut self.sessions[index];
         self.ended_links.extend(session.connection.take().map(|connection| connection.link));
-        session.dropped_at = self.sim.tick();
-        if session.has_spoken {
+        session.absent_ticks = 0;
+        if session.is_forfeit {
+            session.dismiss(Code::Left);
+        } else if session.has_spoken {
             self.set_connected(index, false);
         } else {
             // It may never have seen its ticket, so nobody is coming back for this seat.

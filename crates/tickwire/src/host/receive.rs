@@ -3,7 +3,7 @@
 use super::{Host, Link};
 use crate::limits::{
     BYTE_BURST, BYTES_PER_SECOND, MAX_CLIENT_PACKET_BYTES, MAX_INPUT_BYTES, MAX_MOVE_BYTES,
-    MESSAGE_BURST, MESSAGES_PER_SECOND, PACKET_OVERHEAD_BYTES,
+    MESSAGE_BURST, MESSAGES_PER_SECOND, PACKET_OVERHEAD_BYTES, VIEW_SLACK,
 };
 use crate::protocol::{Low16, Up, ViewTime, messages};
 use crate::sim::Move;
@@ -54,10 +54,15 @@ impl<L: Link> Host<L> {
             Up::Received(count) => session.outbox.acknowledge(count)?,
             Up::Ping(stamp) => session.connection.iter_mut().for_each(|c| c.ping = Some(stamp)),
             Up::Leave => return Err(Code::Left.into()),
-            Up::View { tick, fraction } => {
-                let time = ViewTime::from_message(tick, fraction, self.sim.tick());
-                session.view = Some(time).filter(|_| session.has_settled());
+            // A screen's time never runs back, so a client cannot pick a moment for each shot.
+            Up::View { tick, fraction } if session.has_settled() => {
+                let now = self.sim.tick();
+                let time = ViewTime::from_message(tick, fraction, now).min(ViewTime::at(now));
+                session.latest_view = session.latest_view.max(time);
+                let slack = self.blueprint.schema().ticks_in(VIEW_SLACK) + 1;
+                session.view = Some(time.max(session.latest_view.earlier_by(slack)));
             }
+            Up::View { .. } => {}
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ impl<L: Link> Host<L> {
         let stale = || Err(Reason::new(Code::Gone, "the player has moved to another zone"));
         let result = match request {
             Request::Void => stale(),
-            Request::Command(_) | Request::Kick(_) if !has_settled => stale(),
+            Request::Command(_) if !has_settled => stale(),
             Request::Command(command) if command.len() > MAX_COMMAND_BYTES => {
                 Err(Code::TooLarge.into())
             }
@@ -96,7 +96,9 @@ impl<L: Link> Host<L> {
     }
 
     fn kick(&mut self, sender: PlayerId, target: PlayerId) -> Result<(), Reason> {
-        if self.phase.1 != Some(sender) {
+        if self.blueprint.schema().zones.is_some() {
+            return Err(Reason::new(Code::NotHost, "in a world of zones, only the game can kick"));
+        } else if self.phase.1 != Some(sender) {
             return Err(Code::NotHost.into());
         }
         let index = self.index_of(target).ok_or(Code::Gone)?;

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::mail::{Contents, Mail};
 use super::session::Session;
 use super::{Host, Link};
 use crate::limits::CONGESTION_LIMIT;
@@ -31,9 +30,7 @@ impl<L: Link> Host<L> {
                     }
                 }
                 Effect::EventClamped => self.replicator.warnings.of_event(),
-                Effect::Mail { to, log } => {
-                    self.mail.push(Mail { to, contents: Contents::Entries(log) })
-                }
+                Effect::Mail { to, log } => self.mail_entries(to, log),
                 Effect::Departure { player, to, traveller } => self.see_off(player, to, traveller),
             }
         }
@@ -42,13 +39,20 @@ impl<L: Link> Host<L> {
 
     /// Queues a reliable message.
     pub(super) fn post(&mut self, to: &Recipients, message: Arc<[u8]>) {
-        for Session { member, connection, outbox, .. } in &mut self.sessions {
+        let sees = match *to {
+            Recipients::Witnesses(entity, _) => {
+                Some(self.replicator.witness_test(entity, &self.sim))
+            }
+            _ => None,
+        };
+        for Session { member, connection, outbox, viewpoint, .. } in &mut self.sessions {
             let is_addressed = match to {
                 Recipients::Everyone => true,
                 Recipients::These(players) => players.contains(&member.id),
-                &Recipients::Witnesses(entity, owner) => {
-                    owner == Some(member.id)
-                        || connection.iter().any(|c| self.replicator.has_shown(&c.feed, entity))
+                Recipients::Witnesses(_, owner) => {
+                    let link = connection.as_ref().zip(sees.as_ref());
+                    *owner == Some(member.id)
+                        || link.is_some_and(|(c, sees)| sees(&c.feed, member, *viewpoint))
                 }
             };
             if is_addressed {

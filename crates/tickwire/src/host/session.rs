@@ -11,9 +11,12 @@ pub(super) struct Session<L> {
     pub member: Member,
     pub ticket: Ticket,
     pub connection: Option<Connection<L>>,
-    pub dropped_at: Tick,
+    /// For how long it has had no link.
+    pub absent_ticks: u64,
     /// Whether the client has sent anything since its first welcome.
     pub has_spoken: bool,
+    /// Whether it has said that it will not be back once its link ends.
+    pub is_forfeit: bool,
     pub inputs: InputQueue,
     pub outbox: Outbox,
     pub next_request: u64,
@@ -22,6 +25,8 @@ pub(super) struct Session<L> {
     pub viewpoint: Option<Vec3>,
     /// For the next input or command.
     pub view: Option<ViewTime>,
+    /// The latest that it has claimed.
+    pub latest_view: ViewTime,
     /// The count of reliable messages at which the client knows of its latest change of zone.
     pub settles_at: u64,
     /// Why the seat is about to be freed.
@@ -59,14 +64,16 @@ impl<L> Session<L> {
             member,
             ticket,
             connection: None,
-            dropped_at: Tick(0),
+            absent_ticks: 0,
             has_spoken: false,
+            is_forfeit: false,
             inputs: InputQueue::default(),
             outbox: Outbox::default(),
             next_request: 0,
             rates: Rates::default(),
             viewpoint: None,
             view: None,
+            latest_view: ViewTime::at(Tick(0)),
             settles_at: 0,
             dismissal: None,
             _reservation: reservation,
@@ -75,7 +82,12 @@ impl<L> Session<L> {
 
     /// Forgets all that was counted in the ticks and ids of another zone.
     pub fn enter_zone(&mut self, player: PlayerId, now: Tick) {
-        (self.member.id, self.dropped_at, self.viewpoint, self.view) = (player, now, None, None);
+        (self.member.id, self.viewpoint) = (player, None);
+        (self.view, self.latest_view) = (None, ViewTime::at(Tick(0)));
+        let Rates { bytes, messages, requests, chat, lobby } = &mut self.rates;
+        [bytes, messages, requests, chat, lobby]
+            .into_iter()
+            .for_each(|rate| rate.change_clock(now));
         self.inputs.discard();
         if let Some(connection) = &mut self.connection {
             (connection.heard_at, connection.behind_since) = (now, None);

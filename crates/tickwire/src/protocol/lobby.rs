@@ -40,6 +40,12 @@ pub struct Member {
     pub spectator: bool,
 }
 
+impl Member {
+    pub(crate) fn as_player(&self) -> Option<PlayerId> {
+        Some(self.id).filter(|_| !self.spectator)
+    }
+}
+
 impl Lobby {
     /// The member in this seat.
     pub fn member(&self, id: PlayerId) -> Option<&Member> {

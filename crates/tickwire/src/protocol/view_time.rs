@@ -18,6 +18,10 @@ impl ViewTime {
         Self((ticks * 256.0 + 0.5) as u64)
     }
 
+    pub fn earlier_by(self, ticks: u64) -> Self {
+        Self(self.0.saturating_sub(ticks << 8))
+    }
+
     pub fn message(self) -> Up<'static> {
         Up::View { tick: Low16::of(self.0 >> 8), fraction: self.0 as u8 }
     }

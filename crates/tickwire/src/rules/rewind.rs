@@ -85,6 +85,7 @@ impl<G: Game> Room<'_, G> {
     /// in [`Game::input`] or [`Game::command`].
     ///
     /// It leaves out what the player owns and what has despawned since. Server-only fields are blank.
+    /// What interest or a filter hid from the player is there too, where they would have seen it.
     /// Whatever a client claims, it goes back no further than
     /// [`Setup::rewind_limit`](crate::Setup::rewind_limit).
     ///

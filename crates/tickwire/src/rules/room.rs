@@ -41,7 +41,7 @@ pub(crate) enum Effect {
 pub(crate) enum Recipients {
     Everyone,
     These(Vec<PlayerId>),
-    /// The clients that were last shown this entity, and its owner.
+    /// The clients that see this entity, and its owner.
     Witnesses(EntityId, Option<PlayerId>),
 }
 
@@ -323,8 +323,8 @@ impl<G: Game> Room<'_, G> {
         self.stage.effects.push(Effect::Event { to, data });
     }
 
-    /// Sends an event to an entity's owner, and to the clients whose last frame showed the entity. It
-    /// may have despawned on this tick.
+    /// Sends an event to an entity's owner, and to the clients that see the entity. It may have
+    /// spawned or despawned on this tick.
     pub fn send_about(&mut self, entity: EntityId, event: G::Event) {
         let (to, data) = (self.witnesses(entity), self.encode(&event));
         self.stage.effects.push(Effect::Event { to, data });

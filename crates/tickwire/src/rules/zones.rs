@@ -1,5 +1,7 @@
 //! A world of many rooms, as its rules see it.
 
+use std::time::Duration;
+
 use super::{Dynamic, Effect, Game, Room, Setup, Stage};
 use crate::data::{ByteSink, Fit, Hints, Mismatch, Payload, Precision, Value};
 use crate::limits::{MAX_MAIL_BYTES_PER_TICK, MAX_ZONE_NAME_BYTES};
@@ -113,6 +115,13 @@ impl<G> Setup<G> {
     /// at the entrance are never refused for it.
     pub fn zone_capacity(&mut self, players: u32) -> &mut Self {
         self.schema.settings.zone_capacity = Some(players);
+        self
+    }
+
+    /// Closes a zone, but for the entrance, once it has had no players and expected none for this long.
+    /// By default a zone lasts as long as its world.
+    pub fn close_empty_zones(&mut self, after: Duration) -> &mut Self {
+        self.schema.settings.empty_zone_life = Some(after);
         self
     }
 }

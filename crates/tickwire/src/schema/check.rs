@@ -90,7 +90,12 @@ impl Schema {
     fn check_zones(&self) -> Checked {
         let (game, capacity) = (&*self.name, self.settings.zone_capacity);
         let Some(zones) = &self.zones else {
-            return require(capacity.is_none(), game, "zone_capacity needs zones");
+            require(capacity.is_none(), game, "zone_capacity needs zones")?;
+            return require(
+                self.settings.empty_zone_life.is_none(),
+                game,
+                "close_empty_zones needs zones",
+            );
         };
         check_zone_name(&zones.entrance).or_else(|reason| require(false, game, reason))?;
         require(

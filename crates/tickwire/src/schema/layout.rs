@@ -30,7 +30,14 @@ pub(crate) struct Layout {
 pub(crate) struct Locator {
     pub word: usize,
     pub axes: usize,
-    pub scale: Option<Scale>,
+    scale: Option<Scale>,
+}
+
+impl Locator {
+    #[inline]
+    pub fn value(&self, word: i32) -> f32 {
+        self.scale.map_or(f32::from_bits(word as u32), |scale| scale.value(word))
+    }
 }
 
 #[derive(Clone, Debug)]

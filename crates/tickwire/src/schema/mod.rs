@@ -67,6 +67,8 @@ pub(crate) struct Settings {
     pub rewind_limit: Option<Duration>,
     #[serde(skip)]
     pub zone_capacity: Option<u32>,
+    #[serde(skip)]
+    pub empty_zone_life: Option<Duration>,
 }
 
 impl Schema {
@@ -86,6 +88,7 @@ impl Schema {
                 interest: None,
                 rewind_limit: None,
                 zone_capacity: None,
+                empty_zone_life: None,
             },
             kinds: vec![Kind::new("Room", [])],
             input: Type::NOTHING,

@@ -47,6 +47,17 @@ impl Simulation {
         }
     }
 
+    /// At the end of a tick. A zone that expects a traveller is not empty.
+    pub(super) fn close_if_long_empty(&mut self) {
+        let (schema, facts) = (self.blueprint.schema(), &mut self.stage.facts);
+        let is_empty = facts.players.is_empty() && facts.promises.is_empty();
+        facts.empty_ticks = if is_empty { facts.empty_ticks.saturating_add(1) } else { 0 };
+        let patience =
+            schema.settings.empty_zone_life.filter(|_| facts.zone != schema.zones().entrance);
+        self.stage.closing |=
+            patience.is_some_and(|life| facts.empty_ticks > schema.ticks_in(life));
+    }
+
     fn pack(&mut self, player: PlayerId) -> Result<Vec<u8>, Reason> {
         let traveller = self.rules.pack(&mut self.stage.room(), player);
         let bytes = exactly(&self.blueprint.schema().zones().traveller, &traveller)?;
@@ -76,7 +87,9 @@ impl Simulation {
     ) {
         let (schema, facts) = (self.blueprint.schema(), &self.stage.facts);
         let taken = (facts.players.len() + facts.promises.len()) as u32;
-        let verdict = if schema.settings.zone_capacity.is_some_and(|capacity| taken >= capacity) {
+        let verdict = if self.stage.closing {
+            Err(Reason::new(Code::RoomClosed, format!("the zone {:?} is closing", facts.zone)))
+        } else if schema.settings.zone_capacity.is_some_and(|capacity| taken >= capacity) {
             Err(Reason::new(Code::RoomFull, format!("the zone {:?} is full", facts.zone)))
         } else {
             let traveller = Payload::new(&schema.zones().traveller, traveller, Precision::Exact);

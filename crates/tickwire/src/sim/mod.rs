@@ -128,6 +128,7 @@ impl Simulation {
         self.rules.tick(&mut self.stage.room());
         if has_zones && !self.stage.closing {
             self.advance_journeys();
+            self.close_if_long_empty();
         }
         self.stage.remember(&mut self.spare_row);
         let Stage { facts, entities, .. } = &mut self.stage;

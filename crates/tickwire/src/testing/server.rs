@@ -76,6 +76,13 @@ impl Server {
                     self.greeting.push(link);
                 }
                 Ok(Some(Ok(Intent::Join(Join(join))))) => {
+                    let seats = self.hosts().map(|host| host.seats(join.spectate)).sum();
+                    if let Err(code) =
+                        self.blueprint.schema().check_seat(join.spectate, seats, false)
+                    {
+                        self.refuse(link, code.into());
+                        continue;
+                    }
                     let secret = u128::from(self.rng.bits());
                     let (name, spectator) = (join.name, join.spectate);
                     let host = match self.blueprint.clone().schema().entrance() {
@@ -88,13 +95,15 @@ impl Server {
                     let zone = self.zones.values_mut().find(|host| host.holds(ticket));
                     zone.unwrap_or(&mut self.entrance).resume(link, ticket, received);
                 }
-                Ok(Some(Err(reason))) => {
-                    link.send(&goodbye(reason));
-                    self.closing.push((link, LINGER_TICKS));
-                }
+                Ok(Some(Err(reason))) => self.refuse(link, reason),
                 Err(_) => {}
             }
         }
+    }
+
+    fn refuse(&mut self, mut link: HostEnd, reason: Reason) {
+        link.send(&goodbye(reason));
+        self.closing.push((link, LINGER_TICKS));
     }
 
     fn read_hello(&self, packet: &[u8]) -> Result<Intent, Reason> {

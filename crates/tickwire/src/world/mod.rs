@@ -36,6 +36,8 @@ pub(crate) struct Facts {
     pub zone: String,
     /// When each seat that is kept for a traveller was promised.
     pub promises: VecDeque<Tick>,
+    /// For how long the zone has had no players, and expected none.
+    pub empty_ticks: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,6 +88,7 @@ impl Facts {
             history: VecDeque::new(),
             zone: zone.into(),
             promises: VecDeque::new(),
+            empty_ticks: 0,
         }
     }
 

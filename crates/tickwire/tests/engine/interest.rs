@@ -260,7 +260,7 @@ fn landmarks_own_entities_and_those_without_a_position_are_seen_from_anywhere() 
 }
 
 #[test]
-fn an_event_about_an_entity_reaches_those_who_see_it_even_as_it_dies() {
+fn an_event_about_an_entity_reaches_those_who_see_it_even_as_it_dies_or_is_born() {
     let (mut net, ann) = alone_in::<Round>(Transport::WebSocket);
     let bob = net.join("Bob");
     let (bomb, (far_off, _)) = (spawn::<Round>(&mut net, at(10.0)), net.actual::<Unit>(bob));
@@ -271,6 +271,12 @@ fn an_event_about_an_entity_reaches_those_who_see_it_even_as_it_dies() {
     });
     net.run(0.5);
     assert_eq!([ann, bob].map(|peer| net.events::<Noise>(peer).len()), [1, 0]);
+    net.edit(|_: &mut Round, room| {
+        let newborn = room.spawn(at(890.0));
+        room.send_about(newborn, Noise::Bang);
+    });
+    net.run(0.5);
+    assert_eq!([ann, bob].map(|peer| net.events::<Noise>(peer).len()), [0, 1]);
 }
 
 #[test]
@@ -369,6 +375,34 @@ fn the_budget_holds_when_everything_at_rest_stirs_at_once() {
     });
     assert!(seconds.iter().all(|&bytes| bytes <= BUDGET * 11 / 10), "{seconds:?}");
     assert!(seen(&mut net, ann).len() > 10);
+}
+
+#[test]
+fn a_stream_of_own_spawns_keeps_no_neighbour_out() {
+    let (mut net, ann) = alone_in::<Thrifty>(Transport::WebSocket);
+    let (player, neighbour) = (net.player(ann), spawn::<Thrifty>(&mut net, at(3.0)));
+    for _ in 0..15 {
+        net.edit(|_: &mut Thrifty, room| room.spawn_owned(player, at(0.0)));
+        net.run(1.0 / 30.0);
+    }
+    assert!(sees(&mut net, ann, neighbour));
+}
+
+#[test]
+fn an_entry_does_not_tell_where_an_entity_teleported_from() {
+    let bytes = [200.0, 200_000.0].map(|hideout| {
+        let (mut net, ann) = alone_in::<Round>(Transport::WebSocket);
+        let spy = spawn::<Round>(&mut net, Unit { velocity: Vec3::X * 30.0, ..at(hideout) });
+        net.run(2.0);
+        net.edit(|_: &mut Round, room| {
+            room.get_mut::<Unit>(spy).unwrap().position.x = 5.0;
+            room.teleport(spy);
+        });
+        net.run(0.2);
+        assert!(sees(&mut net, ann, spy));
+        net.client(ann).stats().bytes
+    });
+    assert_eq!(bytes[0], bytes[1]);
 }
 
 #[test]

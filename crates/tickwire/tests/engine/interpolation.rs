@@ -57,7 +57,7 @@ fn the_delay_grows_with_jitter_and_shrinks_after_it() {
     let (mut net, ann, _) = two_runners();
     let delays = [0, 100, 0].map(|jitter| {
         net.set_conditions(Conditions::round_trip_ms(100).jitter_ms(jitter));
-        net.run(12.0);
+        net.run(17.0);
         net.client(ann).stats().delay.as_millis()
     });
     assert!(delays[0] < 50 && delays[1] > 100 && delays[2] < 50, "{delays:?}");

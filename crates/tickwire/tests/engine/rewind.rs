@@ -138,6 +138,17 @@ fn no_claim_reaches_back_past_the_limit() {
 }
 
 #[test]
+fn a_client_cannot_pick_an_older_moment_for_one_shot() {
+    let (mut net, ann) = gallery(Transport::WebSocket, Conditions::default());
+    // View, 380 ms back and so within the limit; and the command `At(0.0)`.
+    let [low, high] = (net.room().tick().0 as u16 - 22).to_le_bytes();
+    net.inject(ann, &[5, low, high, 0, 1, 0, 2, 0, 0]);
+    net.run(0.5);
+    let [miss] = net.room().game::<Gallery>().misses[..] else { panic!() };
+    assert!((miss.actual - miss.seen) / SPEED < 0.2, "{miss:?}");
+}
+
+#[test]
 fn a_claim_to_see_the_future_gets_the_last_frame() {
     let (mut net, ann) = gallery(Transport::WebSocket, Conditions::default());
     // View, 4,096 ticks on; and the command `At(0.0)`.

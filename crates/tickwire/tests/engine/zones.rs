@@ -1,5 +1,7 @@
 //! A world of many rooms.
 
+use std::time::Duration;
+
 use tickwire::client::{Join, Notice, Status, Transport};
 use tickwire::testing::{Conditions, Harness, Peer, check_determinism};
 use tickwire::{
@@ -62,6 +64,7 @@ impl Game for Land {
 
     fn setup(setup: &mut Setup<Self>) {
         setup.zones("town").zone_capacity(4).controlled::<Pilgrim>().entity::<Shrine>();
+        setup.close_empty_zones(Duration::from_secs(20));
     }
 
     fn opened(&mut self, room: &mut Room<Self>) {
@@ -286,6 +289,54 @@ fn a_world_outlasts_the_closing_of_its_entrance() {
     go(&mut net, ann, "town");
     assert_eq!(hooks(&net, "town"), ["Ann came from cave"]);
     assert!(net.enter(Join::new("land")).is_ok());
+}
+
+#[test]
+fn an_empty_zone_closes_in_time_but_never_on_a_traveller() {
+    for ticks_early in 0..8 {
+        let (mut net, ann) = town();
+        net.edit_zone("cave", |_: &mut Land, _| ());
+        let cave = |net: &Harness| {
+            net.zones().map(|(_, zone)| (zone.tick().0, zone.is_closed())).last().unwrap()
+        };
+        while cave(&net).0 < 601 - ticks_early {
+            net.step();
+        }
+        let player = net.player(ann);
+        net.edit(|_: &mut Land, room| room.travel(player, "cave"));
+        net.run(30.0);
+        assert_eq!(net.client(ann).lobby().zone.as_deref(), Some("cave"));
+        go(&mut net, ann, "town");
+        net.run(21.0);
+        assert!(cave(&net).1 && net.closure(ann).is_none());
+    }
+}
+
+#[test]
+fn a_world_shares_its_seats_and_no_player_can_kick_another_out_of_it() {
+    let (mut net, ann) = town();
+    let peers: Vec<_> = (0..7).map(|_| net.join("")).collect();
+    go(&mut net, peers[0], "cave");
+    assert_eq!(net.enter(Join::new("land")), Err(Code::RoomFull));
+    let target = net.player(peers[1]);
+    let kick = net.client(ann).kick(target).unwrap();
+    assert_eq!(code(net.answer(ann, kick)), Some(Code::NotHost));
+}
+
+#[test]
+fn a_seat_expires_however_often_the_game_moves_its_dropped_player() {
+    let (mut net, ann) = town();
+    net.cut(ann, f32::INFINITY);
+    for [from, to] in [["town", "cave"], ["cave", "town"]].into_iter().cycle().take(8) {
+        net.run(4.0);
+        net.edit_zone(from, |_: &mut Land, room| {
+            room.players()
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|player| room.travel(player, to));
+        });
+    }
+    assert!(pilgrims(&net).is_empty() && hooks(&net, "cave").len() > 8);
 }
 
 fn cross_a_thousand_times(transport: Transport) {

@@ -2,6 +2,7 @@
 
 mod budget;
 mod grid;
+mod newborn;
 mod roster;
 mod selective;
 mod survey;
@@ -9,6 +10,7 @@ mod warnings;
 
 use glam::Vec3;
 
+use self::newborn::Newborn;
 use self::roster::Roster;
 use self::selective::{Rationed, Scene, Selector};
 use self::survey::{Eye, Survey};
@@ -175,7 +177,7 @@ impl Replicator {
             }
             Sight::Selective(parts) => {
                 let (survey, selector) = &mut **parts;
-                let player = Some(member.id).filter(|_| !member.spectator);
+                let player = member.as_player();
                 *viewpoint = survey.viewpoint(player, &self.roster, sim).or(*viewpoint);
                 let scene = Scene {
                     eye: Eye::new((survey, &self.roster, sim), player, *viewpoint),
@@ -228,10 +230,22 @@ impl Replicator {
         is_partial
     }
 
-    /// Whether a client's last frame showed an entity.
-    pub fn has_shown(&self, feed: &Feed, entity: EntityId) -> bool {
-        let far = feed.rationed.iter().map(|rationed| &rationed.far);
-        let mut views = std::iter::once(&feed.public).chain(far);
-        self.roster.track(entity).is_some_and(|track| views.any(|v| v.slots().contains(&track)))
+    /// Tells whether a client's last frame showed an entity or, if the entity is newer than that frame,
+    /// whether the next will.
+    pub fn witness_test<'a>(
+        &'a self,
+        entity: EntityId,
+        sim: &'a Simulation,
+    ) -> impl Fn(&Feed, &Member, Option<Vec3>) -> bool {
+        let track = self.roster.track(entity);
+        let newborn = track.is_none().then(|| Newborn::new(entity, sim)).flatten();
+        move |feed, member, viewpoint| match (track, &newborn) {
+            (Some(track), _) => {
+                let far = feed.rationed.iter().map(|rationed| &rationed.far);
+                std::iter::once(&feed.public).chain(far).any(|view| view.slots().contains(&track))
+            }
+            (None, Some(newborn)) => newborn.is_seen_by(member.as_player(), viewpoint),
+            (None, None) => false,
+        }
     }
 }

@@ -105,15 +105,15 @@ impl Selector {
         }
 
         // What is seen from any distance enters whatever it costs.
-        found.retain(|&track| !near.contains(track));
-        let (nearest, rest) = ranked[..plan.enter[1]].split_at_mut(plan.enter[0]);
-        let allowance = if found.is_empty() { budget.spare_bytes() } else { scene.entry_budget };
-        if found.is_empty() {
-            found.extend(nearest_first(nearest, |track| !near.contains(track)));
-        }
         let (before, source) = (writer.len(), (scene.near, sheet, scene.layouts));
-        let is_partial =
-            view.admit(found.iter().copied(), allowance.min(scene.entry_budget), source, writer);
+        let essential = found.iter().copied().filter(|&track| !near.contains(track));
+        let mut is_partial = view.admit(essential, scene.entry_budget, source, writer);
+        budget.pay(writer.len() - before);
+
+        let (nearest, rest) = ranked[..plan.enter[1]].split_at_mut(plan.enter[0]);
+        let (before, allowance) = (writer.len(), budget.spare_bytes().min(scene.entry_budget));
+        let missing = nearest_first(nearest, |track| !near.contains(track));
+        is_partial |= view.admit(missing, allowance, source, writer);
         budget.pay(writer.len() - before);
 
         if let Some(chain) = scene.far {
@@ -130,7 +130,7 @@ impl Selector {
 
         // In a crowd something is always still to enter, and a join must not wait for ever.
         *frames = frames.saturating_add(1);
-        *frames == 1 || is_partial && *frames < JOINING_FRAMES
+        is_partial && *frames < JOINING_FRAMES
     }
 }
 

@@ -82,11 +82,8 @@ impl Survey {
 }
 
 fn axes(locator: Locator, words: &[Lanes]) -> [[f32; LANES]; 3] {
-    std::array::from_fn(|axis| match locator.scale {
-        _ if axis >= locator.axes => [0.0; LANES],
-        Some(scale) => words[locator.word + axis].map(|word| scale.value(word)),
-        None => words[locator.word + axis].map(|word| f32::from_bits(word as u32)),
-    })
+    let axis = |axis: usize| words[locator.word + axis].map(|word| locator.value(word));
+    [axis(0), axis(1), if locator.axes == 3 { axis(2) } else { [0.0; LANES] }]
 }
 
 /// One client's sight on one frame.
