@@ -146,7 +146,7 @@ function route(server, path) {
  * @param {string} [transport]
  */
 function unreachable(url, transport) {
-  const by = transport ? ` by ${transport}` : "";
-  const message = `cannot reach a Tickwire server at ${url.origin}${by} that allows this page's origin`;
+  const needs = transport === "webtransport" ? " by webtransport, on an open UDP port with a trusted certificate," : "";
+  const message = `cannot reach a Tickwire server at ${url.origin}${needs} that allows this page's origin`;
   return new TickwireError({ code: "unreachable", message });
 }

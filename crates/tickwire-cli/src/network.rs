@@ -5,6 +5,7 @@ use tickwire_client::Transport;
 #[derive(Clone, Copy, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TransportFlag {
+    #[value(alias = "websocket")]
     Ws,
     Webtransport,
 }

@@ -27,7 +27,7 @@ pub(crate) struct Door {
 }
 
 enum Seat {
-    New(Reservation, JoinParts),
+    New(Box<Reservation>, String),
     Old(Ticket, Option<u64>),
 }
 
@@ -39,7 +39,7 @@ impl Door {
         };
         let Ok(socket) = visitor.into_socket() else { return };
         match seat {
-            Seat::New(reservation, join) => self.directory.join(socket, reservation, join.name),
+            Seat::New(reservation, name) => self.directory.join(socket, *reservation, name),
             Seat::Old(ticket, received) => {
                 self.directory.claim(ticket, Claim::Resume { socket, received })
             }
@@ -67,7 +67,7 @@ impl Door {
                     verdict = self.admit(&join, address) => verdict?,
                     early = visitor.next_packet() => return Err(early.err().unwrap_or(Code::Malformed).into()),
                 }
-                Ok(Seat::New(self.directory.reserve(game, &join)?, join))
+                Ok(Seat::New(self.directory.reserve(game, &join)?.into(), join.name))
             }
         }
     }

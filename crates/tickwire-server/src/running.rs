@@ -1,7 +1,7 @@
 //! A server's threads, from start to stop.
 
 use std::io::{self, ErrorKind};
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::num::NonZero;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
@@ -59,6 +59,12 @@ impl Running {
         let bind = |address| Quic::bind(address, config.tls.as_deref());
         let quic =
             config.webtransport.then(|| bind(self.address).or_else(|_| bind(asked))).transpose()?;
+        // For `localhost`, browsers try QUIC on `::1` alone, and a given certificate needs that name.
+        let is_local =
+            self.address.ip() == Ipv4Addr::LOCALHOST || self.address.ip() == Ipv4Addr::UNSPECIFIED;
+        let twin = (is_local && self.is_secure && quic.is_some())
+            .then(|| bind((Ipv6Addr::LOCALHOST, self.address.port()).into()).ok())
+            .flatten();
 
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let queues: Vec<_>;
@@ -75,8 +81,9 @@ impl Running {
         let (visitors, offer) =
             (Semaphore::new(MAX_VISITORS).into(), quic.as_ref().map(Quic::offer));
         let door = Arc::new(Door { config, directory, visitors, offer });
-        self.listeners
-            .extend(quic.map(|quic| runtime.spawn(quic.serve(door.clone())).abort_handle()));
+        for quic in quic.into_iter().chain(twin) {
+            self.listeners.push(runtime.spawn(quic.serve(door.clone())).abort_handle());
+        }
         self.listeners.push(runtime.spawn(crate::http::serve(listener, door)).abort_handle());
         Ok(())
     }
@@ -89,7 +96,7 @@ impl Running {
     /// Its address for a browser on this machine.
     pub fn url(&self) -> String {
         let (ip, scheme) = (self.address.ip(), if self.is_secure { "https" } else { "http" });
-        if ip.is_unspecified() || ip == std::net::Ipv4Addr::LOCALHOST {
+        if ip.is_unspecified() || ip == Ipv4Addr::LOCALHOST {
             format!("{scheme}://localhost:{}", self.address.port())
         } else {
             format!("{scheme}://{}", self.address)

@@ -15,7 +15,7 @@ pub(crate) fn from_pem(certificate: &Path, key: &Path) -> Result<ServerConfig, S
     let unusable = |path: &Path, wanted: &str, error| {
         let why = match error {
             pem::Error::NoItemsFound => format!("it holds no {wanted} in PEM form"),
-            error => format!("it is not sound PEM: {error}"),
+            error => format!("it is encrypted, or is not sound PEM ({error})"),
         };
         ServeError::Tls(path.into(), why)
     };
@@ -31,10 +31,14 @@ pub(crate) fn from_pem(certificate: &Path, key: &Path) -> Result<ServerConfig, S
                 format!("it is not the key of the first certificate in {}", certificate.display());
             ServeError::Tls(key.into(), why)
         }
-        rustls::Error::InvalidCertificate(_) => {
-            ServeError::Tls(certificate.into(), error.to_string())
+        rustls::Error::InvalidCertificate(_) => ServeError::Tls(
+            certificate.into(),
+            format!("it is not an X.509 version 3 certificate ({error})"),
+        ),
+        _ => {
+            let why = "it is not an RSA key of 2,048 bits or more, nor P-256, P-384 or Ed25519";
+            ServeError::Tls(key.into(), why.into())
         }
-        error => ServeError::Tls(key.into(), error.to_string()),
     })
 }
 

@@ -13,7 +13,7 @@ use super::Tally;
 const THINKING_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Bot {
-    pub connection: Connection,
+    connection: Connection,
     thinks_at: Instant,
     /// Its counts of frames and bytes, and when the first last rose.
     counted: (u64, u64),
@@ -47,15 +47,13 @@ impl Bot {
         if stats.frames > frames
             && let Some(last) = self.frame_at.replace(now)
         {
-            tally.measured.gaps.add(now - last, 1);
-            tally.measured.gaps.add(Duration::ZERO, stats.frames - frames - 1);
+            tally.measured.gaps.add(now - last);
         }
-        if now >= self.thinks_at && *self.connection.status() == Status::Joined {
+        if now >= self.thinks_at && self.is_playing() {
             self.thinks_at = now + THINKING_INTERVAL;
-            tally
-                .measured
-                .round_trips
-                .add(stats.last_round_trip, (!stats.round_trip.is_zero()).into());
+            if !stats.round_trip.is_zero() {
+                tally.measured.round_trips.add(stats.last_round_trip);
+            }
             self.attend_lobby(may_start);
             if let Some(schema) = self.connection.schema().filter(|_| rng.chance(0.5)) {
                 let input = random_value(schema.input(), &[], rng);
@@ -63,6 +61,16 @@ impl Bot {
                 let _ = self.connection.set_input(input);
             }
         }
+    }
+
+    pub fn is_playing(&self) -> bool {
+        *self.connection.status() == Status::Joined
+    }
+
+    /// For how long it has had no frame, if it has had none since `time` and still hopes for one.
+    pub fn silence_since(&self, time: Instant) -> Option<Duration> {
+        let is_open = !matches!(self.connection.status(), Status::Closed(_));
+        self.frame_at.filter(|&last| is_open && last < time).map(|last| last.elapsed())
     }
 
     /// A request that is refused is made again next time.

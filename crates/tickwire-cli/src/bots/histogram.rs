@@ -21,12 +21,10 @@ pub struct Percentiles {
 }
 
 impl Histogram {
-    pub fn add(&mut self, duration: Duration, times: u64) {
+    pub fn add(&mut self, duration: Duration) {
         let index = ((duration.as_secs_f64() * 1000.0).round() as usize).min(LONGEST_MS);
-        if times > 0 {
-            self.0.resize(self.0.len().max(index + 1), 0);
-            self.0[index] += times;
-        }
+        self.0.resize(self.0.len().max(index + 1), 0);
+        self.0[index] += 1;
     }
 
     pub fn percentiles(&self) -> Option<Percentiles> {

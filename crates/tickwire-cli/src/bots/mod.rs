@@ -22,6 +22,8 @@ const JOINING_AT_ONCE: u32 = 64;
 /// more of the machine.
 const QUICKEST_ROUND: Duration = Duration::from_millis(2);
 const SLOWEST_ROUND: Duration = Duration::from_millis(20);
+/// How long a bot has, once the time is up, to show that it still has a link.
+const LAST_CHANCE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -119,12 +121,14 @@ pub fn run(options: &Options) -> Result<()> {
         bots.iter_mut().for_each(|bot| bot.update(began.is_some(), &mut rng, &mut tally));
         if reported.elapsed() >= Duration::from_secs(1) {
             reported = Instant::now();
-            show_progress(options, &tally, began);
+            show_progress(options, &bots, &tally, began, round.elapsed());
         }
         let busy = round.elapsed();
         thread::sleep((busy * 8).clamp(QUICKEST_ROUND, SLOWEST_ROUND).saturating_sub(busy));
     }
-    report(options, &tally, began.map_or(Duration::ZERO, |began| began.elapsed()));
+    let elapsed = began.map_or(Duration::ZERO, |began| began.elapsed());
+    call_the_roll(&mut bots, &mut rng, &mut tally);
+    report(options, &tally, elapsed);
     leave(bots);
     let reasons = tally.reasons.iter().map(|(reason, count)| format!("{reason} ({count})"));
     match (reasons.collect::<Vec<_>>().join("; "), tally.dropped) {
@@ -134,20 +138,47 @@ pub fn run(options: &Options) -> Result<()> {
     }
 }
 
+/// A bot whose server has vanished goes on trying for as long as a seat is held. One that gets no further
+/// frame in time counts as dropped.
+fn call_the_roll(bots: &mut [Bot], rng: &mut Rng, tally: &mut Tally) {
+    let (end, counted) = (Instant::now(), (tally.measured.frames, tally.measured.bytes));
+    while end.elapsed() < LAST_CHANCE && bots.iter().any(|bot| bot.silence_since(end).is_some()) {
+        thread::sleep(QUICKEST_ROUND);
+        bots.iter_mut().for_each(|bot| bot.update(false, rng, tally));
+    }
+    (tally.measured.frames, tally.measured.bytes) = counted;
+    for silence in bots.iter().filter_map(|bot| bot.silence_since(end)) {
+        tally.measured.gaps.add(silence);
+        tally.dropped += 1;
+        *tally.reasons.entry("the server had stopped answering".into()).or_default() += 1;
+    }
+}
+
 /// A process that ended at once could reset its sockets before the server had read them.
 fn leave(bots: Vec<Bot>) {
     drop(bots);
     thread::sleep(Duration::from_millis(200));
 }
 
-fn show_progress(options: &Options, tally: &Tally, began: Option<Instant>) {
+fn show_progress(
+    options: &Options,
+    bots: &[Bot],
+    tally: &Tally,
+    began: Option<Instant>,
+    round: Duration,
+) {
+    let playing = bots.iter().filter(|bot| bot.is_playing()).count();
+    let strain = if round > SLOWEST_ROUND {
+        format!(" (the bots themselves add up to {} ms to each time)", round.as_millis())
+    } else {
+        String::new()
+    };
     let Tally { joined, dropped, measured: Measured { frames, .. }, .. } = tally;
     match began.map(|began| began.elapsed().as_secs()) {
         None => eprintln!("{joined} of {} joined", options.count),
         Some(seconds) => eprintln!(
-            "{seconds} of {} s: {} playing, {dropped} dropped, {frames} frames",
+            "{seconds} of {} s: {playing} playing, {dropped} dropped, {frames} frames{strain}",
             options.seconds,
-            joined - dropped,
         ),
     }
 }

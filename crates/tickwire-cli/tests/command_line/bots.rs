@@ -54,6 +54,19 @@ fn bots_start_their_rooms_and_fail_when_they_lose_their_seats() {
 }
 
 #[test]
+fn bots_fail_if_the_server_vanishes_without_a_word() {
+    let server = serve("");
+    let mut command =
+        tickwire(&format!("bots --url {} --game arena --count 2 --seconds 4", server.url));
+    let mut bots = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut progress = BufReader::new(bots.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(progress.any(|line| line.contains("2 playing")));
+    drop(server);
+    assert!(progress.last().unwrap().ends_with("the server had stopped answering (2)"));
+    assert!(!bots.wait().unwrap().success());
+}
+
+#[test]
 fn a_wrong_game_or_flag_is_named() {
     let server = serve("");
     let problem = failure(&format!("bots --url {} --game chess --count 500", server.url));
@@ -61,5 +74,6 @@ fn a_wrong_game_or_flag_is_named() {
         problem.ends_with("the server has no game \"chess\" (it has: arena, battle) (1)\n"),
         "{problem}"
     );
+    assert!(failure("bots --game arena --url localhost:99999").contains("is not an address"));
     assert!(failure("bots --game arena --loss 101").contains("from 0 to 100"));
 }

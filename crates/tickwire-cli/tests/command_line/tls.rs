@@ -16,6 +16,11 @@ fn one_certificate_serves_both_transports_to_those_who_trust_it() {
     ["site", "stranger"].into_iter().for_each(certify);
     let server = serve("--tls-cert site.crt --tls-key site.key");
     assert!(server.url.starts_with("https://localhost:"));
+    let plain = server.url.replace("https", "http");
+    assert!(
+        failure(&format!("bots --game arena --url {plain}"))
+            .contains("begin its address with https://")
+    );
     let trusted = Path::new(env!("CARGO_TARGET_TMPDIR")).join("trusted.crt");
     for transport in ["ws", "webtransport"] {
         let bots = |authority: &str| {

@@ -56,7 +56,9 @@ impl Address {
         let base = rest.trim_end_matches('/');
         let uri = format!("ws://{base}").parse::<Uri>().ok().filter(|uri| uri.query().is_none());
         let address = is_secure.zip(uri).and_then(|(is_secure, uri)| {
-            let port = uri.port_u16().unwrap_or(if is_secure { 443 } else { 80 });
+            // `Uri` takes a port that is out of range for none.
+            let has_port = uri.authority()?.as_str() != uri.host()?;
+            let port = if has_port { uri.port_u16()? } else { [80, 443][usize::from(is_secure)] };
             Some(Self { is_secure, host: uri.host()?.into(), port, base: base.into() })
         });
         let message = || format!("{text:?} is not an address such as localhost:9000");

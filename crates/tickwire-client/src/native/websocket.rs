@@ -6,9 +6,11 @@ use std::thread;
 use std::time::Duration;
 
 use tickwire::engine::MAX_SERVER_PACKET_BYTES;
+use tungstenite::error::ProtocolError;
+use tungstenite::handshake::HandshakeRole;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::stream::MaybeTlsStream;
-use tungstenite::{Connector, Message, WebSocket};
+use tungstenite::{Connector, Error, HandshakeError, Message, WebSocket};
 
 use super::Failure;
 use super::address::{Address, TLS};
@@ -32,7 +34,7 @@ impl Stream {
             if address.is_secure { Connector::Rustls(TLS.clone()) } else { Connector::Plain };
         let url = address.route("ws", "connect");
         let opened = tungstenite::client_tls_with_config(url, tcp, config, Some(connector));
-        let stream = Self(opened.map_err(|error| error.to_string())?.0.into());
+        let stream = Self(opened.map_err(explain)?.0.into());
         stream.tcp().set_nonblocking(true)?;
         Ok(stream)
     }
@@ -51,7 +53,7 @@ impl Stream {
                 Ok(Message::Binary(packet)) => Some(Arrival::Packet(packet.into(), None)),
                 Ok(Message::Close(_)) => Some(Arrival::Failed("the server closed".into())),
                 Ok(_) => continue,
-                Err(tungstenite::Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => None,
+                Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => None,
                 Err(error) => Some(Arrival::Failed(error.to_string())),
             };
         }
@@ -70,4 +72,22 @@ impl Stream {
             while self.0.read().is_ok() {}
         });
     }
+}
+
+fn explain<Role: HandshakeRole>(error: HandshakeError<Role>) -> String {
+    let hint = match &error {
+        HandshakeError::Failure(Error::Protocol(ProtocolError::HttparseError(_))) => {
+            "; if the server uses TLS, begin its address with https://"
+        }
+        HandshakeError::Failure(Error::Io(cause))
+            if matches!(
+                cause.get_ref().and_then(|e| e.downcast_ref()),
+                Some(rustls::Error::InvalidMessage(_))
+            ) =>
+        {
+            "; the server seems not to use TLS"
+        }
+        _ => "",
+    };
+    format!("{error}{hint}")
 }

@@ -111,8 +111,8 @@ impl<G> Setup<G> {
         self
     }
 
-    /// How many players a zone may hold before it refuses travellers with `room_full`. Those who join
-    /// at the entrance are never refused for it.
+    /// How many players a zone may hold before it refuses travellers with `room_full`. The entrance has
+    /// no such limit.
     pub fn zone_capacity(&mut self, players: u32) -> &mut Self {
         self.schema.settings.zone_capacity = Some(players);
         self

@@ -87,9 +87,11 @@ impl Simulation {
     ) {
         let (schema, facts) = (self.blueprint.schema(), &self.stage.facts);
         let taken = (facts.players.len() + facts.promises.len()) as u32;
+        let capacity =
+            schema.settings.zone_capacity.filter(|_| facts.zone != schema.zones().entrance);
         let verdict = if self.stage.closing {
             Err(Reason::new(Code::RoomClosed, format!("the zone {:?} is closing", facts.zone)))
-        } else if schema.settings.zone_capacity.is_some_and(|capacity| taken >= capacity) {
+        } else if capacity.is_some_and(|capacity| taken >= capacity) {
             Err(Reason::new(Code::RoomFull, format!("the zone {:?} is full", facts.zone)))
         } else {
             let traveller = Payload::new(&schema.zones().traveller, traveller, Precision::Exact);

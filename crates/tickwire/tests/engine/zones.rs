@@ -227,6 +227,13 @@ fn travellers_who_ask_at_once_never_overfill_a_zone() {
     net.run(1.0);
     assert_eq!(net.zones().map(|(_, zone)| zone.players().len()).collect::<Vec<_>>(), [3, 4]);
     assert_eq!(hooks(&net, "town").iter().filter(|hook| hook.ends_with("is full")).count(), 3);
+    let late = net.join("");
+    peers
+        .iter()
+        .chain([&late])
+        .for_each(|&peer| _ = net.client(peer).send(Deed::Go("town".into())));
+    net.run(1.0);
+    assert_eq!(net.room().players().len(), 8, "the entrance takes everyone");
 }
 
 #[test]

@@ -102,7 +102,7 @@ impl Budget {
                 rest = nearer;
                 *first_cut
             };
-            self.horizon = cut(2 * keep[1]);
+            self.horizon = cut(2 * keep[1]).min(self.horizon);
             let far_leave = cut(keep[1]);
             // The other cuts are each within the last, whichever order they fall in.
             let near_leave = if keep[0] >= counts[1] {
