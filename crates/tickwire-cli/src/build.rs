@@ -12,7 +12,7 @@ use cargo_metadata::{Message, Metadata, MetadataCommand};
 const TARGET: &str = "wasm32-unknown-unknown";
 const PROFILE: &[&str] = &[
     "inherits='release'",
-    "opt-level='s'",
+    "opt-level=3",
     "lto=true",
     "codegen-units=1",
     "panic='abort'",
