@@ -24,7 +24,7 @@ pub const MAX_ORDERS_BETWEEN_TICKS: usize = 8192;
 /// Ticks that a late room runs back to back. Past this it lets the time go.
 pub const MAX_CATCH_UP_TICKS: u64 = 5;
 
-/// Past this a session loses its seat. Tickwire's clients send under 1,500 at the limit on bytes.
+/// Past this a session loses its seat.
 pub const MAX_DATAGRAMS_PER_SECOND: u32 = 4000;
 /// Datagrams of one session that can wait for a tick. More are lost, and sent again.
 pub const MAX_WAITING_DATAGRAMS: usize = 512;

@@ -17,7 +17,7 @@ use crate::link::Socket;
 const NANOS: u128 = 1_000_000_000;
 
 pub(crate) enum Order {
-    Join { socket: Socket, reservation: Reservation, name: String, spectator: bool },
+    Join { socket: Socket, reservation: Reservation, name: String },
     Claim(Ticket, Claim),
     Mail { game: Blueprint, label: Label, mail: Mail<Socket> },
     Stop,
@@ -90,10 +90,11 @@ impl Worker {
     /// Returns whether to go on.
     fn obey(&mut self, order: Order) -> bool {
         match order {
-            Order::Join { socket, reservation, name, spectator } => {
+            Order::Join { socket, reservation, name } => {
                 match self.open(&reservation.game, &reservation.label) {
                     Ok(room) => {
-                        let (secret, reservation) = (reservation.secret, Box::new(reservation));
+                        let Reservation { secret, spectator, .. } = reservation;
+                        let reservation = Box::new(reservation);
                         room.host.join(socket, Arrival { name, spectator, secret, reservation });
                     }
                     Err(code) => self.refuse(socket, code),

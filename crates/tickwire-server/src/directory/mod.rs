@@ -52,7 +52,7 @@ struct Entry {
 /// A seat, until it is dropped. A room is listed for as long as anyone holds one.
 pub(crate) struct Reservation {
     directory: Directory,
-    spectator: bool,
+    pub spectator: bool,
     pub game: Blueprint,
     pub label: Label,
     /// For its ticket.
@@ -115,10 +115,9 @@ impl Directory {
 
     /// Passes a new client to the worker that runs its room.
     pub fn join(&self, socket: Socket, reservation: Reservation, name: String) {
-        let (orders, spectator) =
-            (self.lock().workers[reservation.worker].orders.clone(), reservation.spectator);
+        let orders = self.lock().workers[reservation.worker].orders.clone();
         // This fails only once the server has stopped, and dropping the order closes the link.
-        drop(orders.send(Order::Join { socket, reservation, name, spectator }));
+        drop(orders.send(Order::Join { socket, reservation, name }));
     }
 
     pub fn is_listed(&self, room: u64) -> bool {

@@ -6,7 +6,7 @@ use crate::data::{Sheet, Track};
 use crate::schema::Layout;
 
 /// A view must be given every frame of its chain: first `advance`, then any `admit`.
-#[derive(Default, PartialEq)]
+#[derive(Default)]
 pub(crate) struct View {
     /// The track in each of the client's slots.
     slots: Vec<Track>,

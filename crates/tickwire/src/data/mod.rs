@@ -20,6 +20,7 @@ pub(crate) use bytes::{ByteSink, ByteSource, unzigzag, zigzag};
 pub(crate) use conform::Fit;
 pub use conform::Mismatch;
 pub use hints::Hints;
+pub(crate) use net::exact_bytes;
 pub use net::{Entity, Net, blank, describe};
 pub use payload::Payload;
 pub(crate) use row::{Row, RowRef, Stamp};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{Quat, Vec2, Vec3};
 
 use super::words::Scratch;
-use super::{Hints, Precision, RowReader, RowSink, Sink, Source, WordSource};
+use super::{ByteSink, Hints, Precision, RowReader, RowSink, Sink, Source, WordSource};
 use crate::ids::MAX_SAFE_INTEGER;
 use crate::limits::MAX_TYPE_DEPTH;
 use crate::schema::{Field, Kind, Type};
@@ -73,6 +73,13 @@ pub fn describe<T: Net>(hints: &Hints, depth: usize) -> Type {
 #[inline]
 pub fn blank<T: Net>(hints: &Hints) -> T {
     T::read_words(hints, &mut WordSource::new([], Precision::Wire))
+}
+
+/// A value at full precision, for what never goes to a client.
+pub(crate) fn exact_bytes<T: Net>(value: &T) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    value.write_words(&Hints::NONE, &mut ByteSink::new(&mut bytes, Precision::Exact));
+    bytes
 }
 
 macro_rules! primitive {

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3};
 
-use super::{ByteSink, ByteSource, Fit, Hints, Mismatch, Net, Precision};
+use super::{ByteSource, Fit, Hints, Mismatch, Net, Precision, exact_bytes};
+use crate::schema::Type;
 use crate::{Angle, EntityId, PlayerId};
 
-/// A value of any [`Type`](crate::dynamic::Type).
+/// A value of any [`Type`].
 ///
 /// Every [`Net`] type converts into one with `into`, and back with [`Value::to`].
 #[derive(Clone, Debug, PartialEq)]
@@ -66,8 +67,13 @@ impl Value {
     /// this client, are blank.
     pub fn to<T: Net>(&self) -> Result<T, Mismatch> {
         let ty = T::describe(&Hints::NONE, 0);
-        let bytes = ty.conform(self, Fit::STATE)?.to_bytes(&ty, Precision::Exact);
+        let bytes = self.to_exact_bytes(&ty)?;
         Ok(T::read_words(&Hints::NONE, &mut ByteSource::new(&bytes, Precision::Exact)))
+    }
+
+    /// Fits it to a type, and encodes it at full precision.
+    pub(crate) fn to_exact_bytes(&self, ty: &Type) -> Result<Vec<u8>, Mismatch> {
+        Ok(ty.conform(self, Fit::STATE)?.to_bytes(ty, Precision::Exact))
     }
 
     /// Calls `visit` with every entity that it refers to.
@@ -93,8 +99,7 @@ fn named<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Vec<(Arc<str
 
 impl<T: Net> From<T> for Value {
     fn from(value: T) -> Self {
-        let mut bytes = Vec::new();
-        value.write_words(&Hints::NONE, &mut ByteSink::new(&mut bytes, Precision::Exact));
+        let bytes = exact_bytes(&value);
         Self::read(&T::describe(&Hints::NONE, 0), &mut ByteSource::new(&bytes, Precision::Exact))
     }
 }

@@ -1,6 +1,6 @@
 //! Rules over a schema that is declared at run time.
 
-use super::{Effect, Recipients, Room, Setup, Sight, Step, exactly};
+use super::{Effect, Recipients, Room, Setup, Sight, Step};
 use crate::data::{Fit, Mismatch, Payload, Precision, Stamp, Value};
 use crate::schema::{Kind, Schema, Type};
 use crate::world::{Entities, Records, Tag};
@@ -206,7 +206,7 @@ impl Room<'_, Dynamic> {
 
     /// Calls the `timer` hook after this long.
     pub fn after_value(&mut self, seconds: f32, timer: &Value) -> Result<TimerId, Mismatch> {
-        let data = exactly(&self.stage.blueprint.schema().timer, timer)?;
+        let data = timer.to_exact_bytes(&self.stage.blueprint.schema().timer)?;
         Ok(self.set_timer(seconds, data))
     }
 

@@ -24,4 +24,4 @@ pub use sight::Sight;
 pub use step::Step;
 pub(crate) use step::Turn;
 pub use zones::Zone;
-pub(crate) use zones::{check_zone_name, exactly};
+pub(crate) use zones::check_zone_name;

@@ -13,10 +13,11 @@ impl Stage {
 
     /// Keeps the rows that clients are sent for this tick, and so will draw from.
     pub fn remember(&mut self, row: &mut Row) {
-        let (oldest, schema) = (self.oldest_viewable(), self.blueprint.schema());
+        let schema = self.blueprint.schema();
         if !schema.rewinds() || !schema.has_frame_on(self.facts.tick) {
             return;
         }
+        let oldest = self.oldest_viewable();
         let (history, mut spare) = (&mut self.facts.history, None);
         while history.get(1).is_some_and(|second| second.tick <= oldest) {
             spare = history.pop_front();

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::{Blueprint, Control, Game, Step, Turn};
-use crate::data::{ByteSink, Hints, Payload, Precision};
+use crate::data::{ByteSink, Hints, Payload, Precision, exact_bytes};
 use crate::limits::MAX_TIMERS;
 use crate::world::{Entities, Facts};
 use crate::{Entity, EntityId, Net, PlayerId, Reason, Rng, Tick, TickLog, TimerId};
@@ -337,9 +337,7 @@ impl<G: Game> Room<'_, G> {
 
     /// Calls the `timer` hook after this long, rounded to whole ticks and at least one.
     pub fn after(&mut self, seconds: f32, timer: G::Timer) -> TimerId {
-        let mut data = Vec::new();
-        timer.write_words(&Hints::NONE, &mut ByteSink::new(&mut data, Precision::Exact));
-        self.set_timer(seconds, data)
+        self.set_timer(seconds, exact_bytes(&timer))
     }
 
     fn encode(&mut self, event: &G::Event) -> Vec<u8> {

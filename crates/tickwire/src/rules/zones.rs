@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Dynamic, Effect, Game, Room, Setup, Stage};
-use crate::data::{ByteSink, Fit, Hints, Mismatch, Payload, Precision, Value};
+use crate::data::{Hints, Payload, Value, exact_bytes};
 use crate::limits::{MAX_MAIL_BYTES_PER_TICK, MAX_ZONE_NAME_BYTES};
 use crate::schema::Type;
 use crate::sim::Entry;
@@ -184,9 +184,7 @@ impl<G: Zone> Room<'_, G> {
     #[track_caller]
     pub fn post(&mut self, zone: &str, message: G::Message) -> Result<(), Reason> {
         self.stage.blueprint.schema().zones();
-        let mut bytes = Vec::new();
-        message.write_words(&Hints::NONE, &mut ByteSink::new(&mut bytes, Precision::Exact));
-        self.stage.post(zone, &bytes)
+        self.stage.post(zone, &exact_bytes(&message))
     }
 }
 
@@ -194,11 +192,7 @@ impl Room<'_, Dynamic> {
     /// See [`Room::post`].
     #[track_caller]
     pub fn post_value(&mut self, zone: &str, message: &Value) -> Result<(), Reason> {
-        let bytes = exactly(&self.stage.blueprint.schema().zones().message, message)?;
+        let bytes = message.to_exact_bytes(&self.stage.blueprint.schema().zones().message)?;
         self.stage.post(zone, &bytes)
     }
-}
-
-pub(crate) fn exactly(ty: &Type, value: &Value) -> Result<Vec<u8>, Mismatch> {
-    Ok(ty.conform(value, Fit::STATE)?.to_bytes(ty, Precision::Exact))
 }

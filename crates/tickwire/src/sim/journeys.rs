@@ -7,7 +7,7 @@
 use super::{Entry, Simulation};
 use crate::data::{Payload, Precision};
 use crate::limits::{JOURNEY_TIMEOUT, MAX_TRAVELLER_BYTES};
-use crate::rules::{Effect, check_zone_name, exactly};
+use crate::rules::{Effect, check_zone_name};
 use crate::world::{Journey, Leg};
 use crate::{Code, PlayerId, Reason, Tick};
 
@@ -60,7 +60,7 @@ impl Simulation {
 
     fn pack(&mut self, player: PlayerId) -> Result<Vec<u8>, Reason> {
         let traveller = self.rules.pack(&mut self.stage.room(), player);
-        let bytes = exactly(&self.blueprint.schema().zones().traveller, &traveller)?;
+        let bytes = traveller.to_exact_bytes(&self.blueprint.schema().zones().traveller)?;
         if bytes.len() > MAX_TRAVELLER_BYTES {
             let message = format!("a traveller may have {MAX_TRAVELLER_BYTES} bytes at most");
             return Err(Reason::new(Code::TooLarge, message));
