@@ -1,5 +1,5 @@
 # Finds or installs what the tests need. Sourced from the repository's root.
-# A copy on the PATH is used if there is one. Anything else goes into .cache, but for Chromium.
+# A copy on the PATH is used if there is one. Anything else goes into .cache, but for what apt installs.
 
 cache="$PWD/.cache"
 
@@ -19,6 +19,13 @@ conda_install() {
   has micromamba && micromamba create --yes --quiet --prefix "$cache/$folder" --channel conda-forge "$@" >&2
 }
 
+apt_install() {
+  local as_root=()
+  [[ $EUID == 0 ]] || as_root=(sudo)
+  has apt-get && "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >/dev/null
+}
+
 need_node() {
   PATH="$PATH:$cache/node/bin"
   has node || conda_install node nodejs=22 || fail "install Node.js 20 or later"
@@ -36,13 +43,37 @@ need_chromium() {
       return
     fi
   done
-  has apt-get || fail "install Chromium, or name its program in CHROMIUM"
-  local as_root=()
-  [[ $EUID == 0 ]] || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null
+  apt_install chromium fonts-dejavu-core || fail "install Chromium, or name its program in CHROMIUM"
   CHROMIUM=$(command -v chromium)
   export CHROMIUM
+}
+
+find_postgres() {
+  local program
+  for program in "$(command -v initdb)" /usr/lib/postgresql/*/bin/initdb; do
+    [[ -x $program ]] && dirname "$program" && return
+  done
+}
+
+# Runs a PostgreSQL on loopback until this shell exits, and names it in TICKWIRE_TEST_DATABASE.
+start_postgres() {
+  local bin folder port as_user=""
+  bin=$(find_postgres) || { apt_install postgresql && bin=$(find_postgres); } || fail "install PostgreSQL"
+  folder=$(mktemp -d)
+  if [[ $EUID == 0 ]]; then
+    # It will not run as root.
+    chown nobody "$folder"
+    as_user="runuser -u nobody --"
+  fi
+  port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
+  trap "cd /; $as_user '$bin/pg_ctl' stop --silent --mode immediate --pgdata '$folder/data'; rm -rf '$folder'" EXIT
+  (
+    cd "$folder"
+    $as_user "$bin/initdb" --no-sync --auth trust --username tickwire --encoding UTF8 --locale C data >/dev/null
+    $as_user "$bin/pg_ctl" start --silent --pgdata data --log log \
+      --options "-h 127.0.0.1 -p $port -c unix_socket_directories=''"
+  )
+  export TICKWIRE_TEST_DATABASE="postgres://tickwire@127.0.0.1:$port/postgres"
 }
 
 # Modules are built with the standard library's source, so that they use only the first wasm features.

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, test } from "node:test";
@@ -23,8 +23,17 @@ function typeErrors(source) {
 
 test("it can be imported, and carries its module", () => {
   const script = 'console.log(Object.keys(await import("tickwire")).join())';
-  assert.equal(run("node", ["--input-type=module", "--eval", script]), "TickwireError,join,listRooms,resume");
+  assert.equal(run("node", ["--input-type=module", "--eval", script]), "TickwireError,connect,join,listRooms,loadTable,resume");
   assert.ok(existsSync(join(project, "node_modules/tickwire/src/client.wasm")));
+});
+
+test("exported tables fit their TypeScript types", () => {
+  writeFileSync(join(project, "items.csv"), 'id,"a""b",kind,tags\nint,float?,enum(x|"y"),string[]\n1,,x,a|b');
+  run(resolve("target/debug/tickwire"), ["tables", "export", "items.csv", "--out", "."]);
+  const rows = `import type { ItemsRow } from "./tables.js";
+    const rows: ItemsRow[] = ${readFileSync(join(project, "items.json"), "utf8")};`;
+  assert.equal(typeErrors(rows), "");
+  assert.match(typeErrors(`${rows} rows[0].kind = "z";`), /'"z"' is not assignable/);
 });
 
 test("its types pass a right program, and catch a wrong one", () => {

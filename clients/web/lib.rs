@@ -15,6 +15,7 @@ pub const FILES: &[(&str, &[u8])] = &[
     ("links.js", include_bytes!("src/links.js")),
     ("listeners.js", include_bytes!("src/listeners.js")),
     ("room.js", include_bytes!("src/room.js")),
+    ("services.js", include_bytes!("src/services.js")),
     ("tickwire.js", include_bytes!("src/tickwire.js")),
     ("transport.js", include_bytes!("src/transport.js")),
 ];

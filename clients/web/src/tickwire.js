@@ -4,10 +4,12 @@ import { checked } from "./checks.js";
 import { Core } from "./core.js";
 import { TickwireError } from "./error.js";
 import { Room as RoomClass } from "./room.js";
+import { Services as ServicesClass } from "./services.js";
 
 export { TickwireError };
 
 /** @typedef {RoomClass} Room */
+/** @typedef {ServicesClass} Services */
 /** @typedef {import("./entities.js").Entity} Entity */
 /** @typedef {import("./room.js").Lobby} Lobby */
 /** @typedef {import("./room.js").Member} Member */
@@ -34,6 +36,7 @@ export { TickwireError };
  * @property {boolean} [private] Keeps a room that this opens out of lists and quick joins.
  * @property {boolean} [spectate] Watches without playing.
  * @property {string | null} [token] For the server's admission hook.
+ * @property {string | null} [secret] Joins as the account that has this secret.
  */
 
 /**
@@ -56,6 +59,7 @@ const JOIN_OPTIONS = new Map([
   ["private", "boolean"],
   ["spectate", "boolean"],
   ["token", "string"],
+  ["secret", "string"],
 ]);
 
 /**
@@ -96,11 +100,37 @@ export async function resume(ticket, options = {}) {
  * @returns {Promise<Listing[]>}
  */
 export async function listRooms(game, { server } = {}) {
-  const url = route(server, `rooms?${new URLSearchParams({ game })}`);
+  const url = route(server, `tickwire/rooms?${new URLSearchParams({ game })}`);
   const response = await fetch(url).catch(() => Promise.reject(unreachable(url)));
   if (response.ok) return response.json();
   if (response.status !== 404) throw unreachable(url);
   throw new TickwireError({ code: "unknown_game", message: await response.text() });
+}
+
+/**
+ * Connects to a server's backend, as nobody yet.
+ * @param {Pick<ClientOptions, "server">} [options]
+ * @returns {Promise<Services>}
+ */
+export async function connect({ server } = {}) {
+  const url = route(server, "services");
+  return new Promise((resolve, reject) => {
+    /** @type {Services} */
+    const services = new ServicesClass(url, (isOpen) => (isOpen ? resolve(services) : reject(unreachable(url))));
+  });
+}
+
+/**
+ * The rows of one of the server's tables, without their server-only fields.
+ * @param {string} name
+ * @param {Pick<ClientOptions, "server">} [options]
+ * @returns {Promise<any[]>}
+ */
+export async function loadTable(name, { server } = {}) {
+  const url = route(server, `v1/tables/${encodeURIComponent(checked("the table's name", name, "string"))}`);
+  const body = await fetch(url).then((response) => response.json()).catch(() => Promise.reject(unreachable(url)));
+  if (body.error) throw new TickwireError(body.error);
+  return body;
 }
 
 /**
@@ -113,7 +143,7 @@ async function enter(call, { server, rules, transport }) {
   if (![undefined, "webtransport", "websocket"].includes(only)) {
     throw new TickwireError({ code: "malformed", message: `transport is "webtransport" or "websocket", not "${only}"` });
   }
-  const url = route(server, "connect");
+  const url = route(server, "tickwire/connect");
   const core = await Core.load(rules ?? new URL("./client.wasm", import.meta.url));
   core.call(call);
   return new Promise((resolve, reject) => {
@@ -135,7 +165,7 @@ function route(server, path) {
   const given = String(server ?? fallback ?? "").trim();
   const scheme = globalThis.location?.protocol === "https:" ? "https" : "http";
   const base = given.includes("://") ? given.replace(/^ws/, "http") : `${scheme}://${given}`;
-  const address = `${base.replace(/\/+$/, "")}/tickwire/${path}`;
+  const address = `${base.replace(/\/+$/, "")}/${path}`;
   if (/^https?:\/\/[^/]/.test(base) && URL.canParse(address)) return new URL(address);
   const message = `"${given}" is not a server's address, such as localhost:9000`;
   throw new TickwireError({ code: "unreachable", message });

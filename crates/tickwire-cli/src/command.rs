@@ -5,28 +5,35 @@ use std::process::ExitCode;
 use clap::Parser;
 use tickwire_server::Server;
 
-use crate::{bench, bots, build, serve};
+use crate::{backend, bench, bots, build, serve, tables};
 
 /// A multiplayer game server
 #[derive(Parser)]
 #[command(name = "tickwire", version)]
 enum Command {
     /// Run the server
-    Serve(serve::Options),
+    Serve(Box<serve::Options>),
     /// Build the client module that predicts your game in the browser
     Build(build::Options),
+    /// Check designers' workbooks, and export them
+    #[command(subcommand)]
+    Tables(tables::Command),
+    /// Call any handler of the backend, as its operator; the server may be running
+    Call(backend::Options),
     /// Load a server with clients that play any game by themselves
     Bots(bots::Options),
     /// Measure the server on a standard workload
     Bench(bench::Options),
 }
 
-/// Does what the command line asks, with `server`'s games and settings for `serve`. Flags override
+/// Does what the command line asks, with `server`'s games and settings for `serve` and `call`. Flags override
 /// those settings. Return the result from `main`.
 pub fn run(server: Server) -> ExitCode {
     let result = match Command::parse() {
-        Command::Serve(options) => serve::run(server, options),
+        Command::Serve(options) => serve::run(server, *options),
         Command::Build(options) => build::run(&options),
+        Command::Tables(command) => tables::run(&command),
+        Command::Call(options) => backend::run(server, options),
         Command::Bots(options) => bots::run(&options),
         Command::Bench(options) => bench::run(&options),
     };

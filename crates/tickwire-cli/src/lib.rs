@@ -11,6 +11,8 @@
 //! for the browser.
 
 #[cfg(not(target_arch = "wasm32"))]
+mod backend;
+#[cfg(not(target_arch = "wasm32"))]
 mod bench;
 #[cfg(not(target_arch = "wasm32"))]
 mod bots;
@@ -22,6 +24,8 @@ mod command;
 mod network;
 #[cfg(not(target_arch = "wasm32"))]
 mod serve;
+#[cfg(not(target_arch = "wasm32"))]
+mod tables;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use command::run;

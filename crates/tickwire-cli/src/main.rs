@@ -7,5 +7,6 @@ use tickwire_cli::Server;
 fn main() -> ExitCode {
     let samples = tickwire_samples::blueprints().expect("the samples' schemas are tested");
     let server = samples.into_iter().fold(Server::new(), Server::blueprint);
-    tickwire_cli::run(server.embed(&tickwire_samples::files()))
+    let server = server.embed(&tickwire_samples::files()).embed(tickwire_quest::PAGE);
+    tickwire_cli::run(server.backend(tickwire_quest::backend()))
 }

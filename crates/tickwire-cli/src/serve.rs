@@ -1,10 +1,13 @@
 //! `tickwire serve`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
+use tickwire_backend::{Backend, Tokens};
 use tickwire_server::{ServeError, Server};
+
+use crate::backend::{NO_BACKEND, Storage};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -14,9 +17,8 @@ pub struct Options {
     /// The port to listen on; 0 takes any free one
     #[arg(long, default_value_t = 9000)]
     port: u16,
-    /// The folder for what the server stores
-    #[arg(long, value_name = "DIR")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    storage: Storage,
     /// A folder of static files to serve
     #[arg(long, value_name = "DIR")]
     files: Option<PathBuf>,
@@ -32,20 +34,82 @@ pub struct Options {
     /// Open no UDP port, so that every client uses a WebSocket
     #[arg(long)]
     no_webtransport: bool,
+    #[command(flatten)]
+    accounts: Accounts,
+}
+
+#[derive(clap::Args)]
+struct Accounts {
+    /// How many accounts one address may make in an hour [default: 1000]
+    #[arg(long, value_name = "N")]
+    signups_per_hour: Option<u32>,
+    /// A file with the secret that your login service signs its tokens with
+    #[arg(long, value_name = "FILE", group = "token_key")]
+    token_secret: Option<PathBuf>,
+    /// A PEM file with the public key of your login service's tokens
+    #[arg(long, value_name = "FILE", group = "token_key")]
+    token_public_key: Option<PathBuf>,
+    /// The `iss` that a token must have
+    #[arg(long, value_name = "ISSUER", requires = "token_key")]
+    token_issuer: Option<String>,
+    /// The `aud` that a token must have
+    #[arg(long, value_name = "AUDIENCE", requires = "token_key")]
+    token_audience: Option<String>,
+}
+
+impl Accounts {
+    fn apply(&self, mut server: Server) -> Result<Server> {
+        let tokens = self.token_secret.as_ref().or(self.token_public_key.as_ref()).map(|file| {
+            self.tokens(file).with_context(|| format!("cannot use {} for tokens", file.display()))
+        });
+        if tokens.is_none() && self.signups_per_hour.is_none() {
+            return Ok(server);
+        }
+        let (backend, _) = server.take_backend().context(NO_BACKEND)?;
+        let backend = self.signups_per_hour.into_iter().fold(backend, Backend::signups_per_hour);
+        Ok(server.backend(tokens.transpose()?.into_iter().fold(backend, Backend::tokens)))
+    }
+
+    fn tokens(&self, file: &Path) -> Result<Tokens> {
+        let text = std::fs::read_to_string(file)?;
+        let key = text.trim_start_matches('\u{feff}').trim().as_bytes();
+        let tokens = match self.token_secret {
+            Some(_) if text.contains("-----BEGIN") => {
+                bail!("it is PEM, which goes to --token-public-key")
+            }
+            Some(_) => Tokens::shared_secret(key)?,
+            None => Tokens::public_key(key)?,
+        };
+        let tokens = self.token_issuer.iter().fold(tokens, |tokens, issuer| tokens.issuer(issuer));
+        Ok(self.token_audience.iter().fold(tokens, |tokens, audience| tokens.audience(audience)))
+    }
+}
+
+pub fn log_to_stderr() {
+    // If the program has set up logging of its own, that stands.
+    let _ = tracing_subscriber::fmt().with_target(false).with_writer(std::io::stderr).try_init();
 }
 
 pub fn run(server: Server, options: Options) -> Result<()> {
-    // If the program has set up logging of its own, that stands.
-    let _ = tracing_subscriber::fmt().with_target(false).with_writer(std::io::stderr).try_init();
+    log_to_stderr();
     crate::network::allow_many_sockets();
-    let Options { host, port, data, files, allow_origin, tls_cert, tls_key, no_webtransport } =
-        options;
+    let Options {
+        host,
+        port,
+        storage,
+        files,
+        allow_origin,
+        tls_cert,
+        tls_key,
+        no_webtransport,
+        accounts,
+    } = options;
     let server = tls_cert
         .into_iter()
         .zip(tls_key)
         .fold(server, |server, (chain, key)| server.tls(chain, key));
     let server = if no_webtransport { server.webtransport(false) } else { server };
-    let server = data.into_iter().fold(server, Server::data);
+    let server = accounts.apply(storage.apply(server)?)?;
     let server = files.into_iter().fold(server, Server::files);
     let server = allow_origin.iter().map(String::as_str).fold(server, Server::allow_origin);
     let running =

@@ -25,5 +25,5 @@ pub mod abi;
 mod native;
 
 #[cfg(not(target_arch = "wasm32"))]
-pub use native::{Connection, Endpoint, Listing};
+pub use native::{Connection, Endpoint, Listing, Push, Services};
 pub use tickwire::client::*;

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::pin::Pin;
 use std::sync::Arc;
 
-use tickwire::Reason;
+use tickwire::{AccountId, Reason};
 
 pub(crate) type Admit = Arc<dyn Fn(Applicant) -> Verdict + Send + Sync>;
 type Verdict = Pin<Box<dyn Future<Output = Result<(), Reason>> + Send>>;
@@ -19,6 +19,8 @@ pub struct Applicant {
     pub name: String,
     /// The token that they gave, which may be empty.
     pub token: String,
+    /// Their account, if they gave its secret.
+    pub account: Option<AccountId>,
     /// Whether they only want to watch.
     pub spectator: bool,
     /// The other end of their connection. Behind a proxy, that is the proxy.

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tickwire::{Blueprint, Game, Reason, SchemaError};
+use tickwire_backend::transport::Started;
+use tickwire_backend::{Backend, Services, StartError};
 
 use crate::admission::{Admit, Applicant};
-use crate::limits::DEFAULT_MAX_ROOMS;
+use crate::limits::{DEFAULT_DATA_FOLDER, DEFAULT_MAX_ROOMS};
 use crate::origins::Origins;
 use crate::running::Running;
 
@@ -34,6 +36,12 @@ pub enum ServeError {
     /// A certificate or key file is missing, or is not what it should be.
     #[error("cannot use {} for TLS: {}", .0.display(), .1)]
     Tls(PathBuf, String),
+    /// The backend has a mistake, or cannot reach its database.
+    #[error("{0}")]
+    Backend(StartError),
+    /// What must stay on the server is within the folder that it serves.
+    #[error("{} is within the folder of files that anyone can fetch; move it out", .0.display())]
+    Exposed(PathBuf),
     /// The address is not one of this machine's, or the system refused.
     #[error("cannot listen: {0}")]
     Listen(io::Error),
@@ -45,7 +53,8 @@ pub struct Server {
     games: Vec<Result<Blueprint, SchemaError>>,
     folder: Option<PathBuf>,
     embedded: Vec<(&'static str, &'static [u8])>,
-    data: Option<PathBuf>,
+    data: PathBuf,
+    backend: Option<Backend>,
     origins: Vec<String>,
     admit: Option<Admit>,
     max_rooms: usize,
@@ -58,6 +67,7 @@ pub(crate) struct Config {
     pub games: Vec<Blueprint>,
     pub folder: Option<PathBuf>,
     pub embedded: Vec<(&'static str, &'static [u8])>,
+    pub services: Option<Services>,
     pub origins: Origins,
     pub admit: Option<Admit>,
     pub max_rooms: usize,
@@ -78,7 +88,8 @@ impl Server {
             games: Vec::new(),
             folder: None,
             embedded: Vec::new(),
-            data: None,
+            data: DEFAULT_DATA_FOLDER.into(),
+            backend: None,
             origins: Vec::new(),
             admit: None,
             max_rooms: DEFAULT_MAX_ROOMS,
@@ -111,9 +122,21 @@ impl Server {
         self
     }
 
-    /// Names the folder for what the server stores, which is made if it is missing.
+    /// Offers accounts and a game's services, and lets rooms call those.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend: Some(backend), ..self }
+    }
+
+    /// Names the folder for what the server stores, which is made when it is needed. The default is
+    /// `tickwire-data`.
     pub fn data(self, folder: impl Into<PathBuf>) -> Self {
-        Self { data: Some(folder.into()), ..self }
+        Self { data: folder.into(), ..self }
+    }
+
+    /// Takes the backend out, with the data folder, for the command line to change or run.
+    #[doc(hidden)]
+    pub fn take_backend(&mut self) -> Option<(Backend, PathBuf)> {
+        Some((self.backend.take()?, self.data.clone()))
     }
 
     /// Lets pages from an origin such as `https://example.com` connect, or with `*` from any. The
@@ -155,6 +178,7 @@ impl Server {
             folder,
             embedded,
             data,
+            backend,
             origins,
             admit,
             max_rooms,
@@ -170,18 +194,45 @@ impl Server {
         if let Some(folder) = &folder {
             folder.read_dir().map_err(|error| folder_error(folder, error))?;
         }
-        if let Some(data) = data {
-            std::fs::create_dir_all(&data).map_err(|error| folder_error(&data, error))?;
-        }
         let origins = Origins::new(&origins)?;
         let tls = pem_files
             .map(|(chain, key)| crate::tls::from_pem(&chain, &key))
             .transpose()?
             .map(Arc::new);
-        let config =
-            Config { games, folder, embedded, origins, admit, max_rooms, tls, webtransport };
-        Running::start(config, address)
+        let backend =
+            backend.map(|backend| start_backend(backend, &data, folder.as_deref())).transpose()?;
+        let services = backend.as_ref().map(|backend| backend.services.clone());
+        let config = Config {
+            games,
+            folder,
+            embedded,
+            services,
+            origins,
+            admit,
+            max_rooms,
+            tls,
+            webtransport,
+        };
+        Running::start(config, backend, address)
     }
+}
+
+fn start_backend(
+    backend: Backend,
+    data: &Path,
+    served: Option<&Path>,
+) -> Result<Started, ServeError> {
+    // The data folder may not exist yet, and is then judged by the nearest one above it that does.
+    let real = |path: &Path| {
+        std::path::absolute(path).ok()?.ancestors().find_map(|path| path.canonicalize().ok())
+    };
+    let is_served = |path: &&Path| {
+        served.and_then(real).zip(real(path)).is_some_and(|(served, path)| path.starts_with(served))
+    };
+    if let Some(path) = backend.tables_path().into_iter().chain([data]).find(is_served) {
+        return Err(ServeError::Exposed(path.into()));
+    }
+    backend.start(data, true).map_err(ServeError::Backend)
 }
 
 /// The whole path shows a server that was started in the wrong folder.

@@ -4,8 +4,8 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use tickwire::client::Ticket;
-use tickwire::engine::{Hello, Intent, JoinParts, clean_name, goodbye};
-use tickwire::{Blueprint, Code, Reason};
+use tickwire::engine::{Hello, Intent, JoinParts, Tenancy, clean_name, goodbye};
+use tickwire::{AccountId, Blueprint, Code, Reason};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::timeout;
 
@@ -14,6 +14,7 @@ use crate::config::Config;
 use crate::directory::{Directory, Reservation};
 use crate::limits::{ADMISSION_TIMEOUT, HELLO_TIMEOUT, LINGER};
 use crate::quic::Offer;
+use crate::services::{Guest, Tenants};
 use crate::visitor::Visitor;
 use crate::worker::Claim;
 
@@ -22,12 +23,13 @@ pub(crate) struct Door {
     pub directory: Directory,
     /// A permit for each connection that has not reached a room.
     pub visitors: Arc<Semaphore>,
+    pub tenants: Tenants,
     /// Unless WebTransport is off.
     pub offer: Option<watch::Receiver<Offer>>,
 }
 
 enum Seat {
-    New(Box<Reservation>, String),
+    New(Box<Reservation>, String, Option<Tenancy>),
     Old(Ticket, Option<u64>),
 }
 
@@ -39,7 +41,9 @@ impl Door {
         };
         let Ok(socket) = visitor.into_socket() else { return };
         match seat {
-            Seat::New(reservation, name) => self.directory.join(socket, *reservation, name),
+            Seat::New(reservation, name, tenancy) => {
+                self.directory.join(socket, *reservation, name, tenancy)
+            }
             Seat::Old(ticket, received) => {
                 self.directory.claim(ticket, Claim::Resume { socket, received })
             }
@@ -64,12 +68,33 @@ impl Door {
                 let game = self.game(&join.game)?;
                 hello.check(game)?;
                 tokio::select! {
-                    verdict = self.admit(&join, address) => verdict?,
-                    early = visitor.next_packet() => return Err(early.err().unwrap_or(Code::Malformed).into()),
+                    seat = self.new_seat(game, join, address) => seat,
+                    early = visitor.next_packet() => Err(early.err().unwrap_or(Code::Malformed).into()),
                 }
-                Ok(Seat::New(self.directory.reserve(game, &join)?.into(), join.name))
             }
         }
+    }
+
+    async fn new_seat(
+        &self,
+        game: &Blueprint,
+        join: JoinParts,
+        address: SocketAddr,
+    ) -> Result<Seat, Reason> {
+        let mut guest = match &self.config.services {
+            _ if join.secret.is_empty() => None,
+            Some(services) => Some(Guest::sign_in(services, &join.secret, address.ip()).await?),
+            None => return Err(Reason::new(Code::BadCredentials, "this server has no accounts")),
+        };
+        self.admit(&join, guest.as_ref().map(|guest| guest.account), address).await?;
+        // The new seat comes first, so that a join that is refused costs nobody their old one.
+        let reservation = self.directory.reserve(game, &join)?;
+        if let Some(guest) = guest.as_mut().filter(|_| !join.spectate) {
+            guest.take_over(&self.tenants).await?;
+        }
+        let ticket = Ticket::new(reservation.label.id, reservation.secret);
+        let tenancy = guest.map(|guest| guest.seat(self.directory.clone(), ticket));
+        Ok(Seat::New(reservation.into(), join.name, tenancy))
     }
 
     pub fn game(&self, name: &str) -> Result<&Blueprint, Reason> {
@@ -84,10 +109,15 @@ impl Door {
         })
     }
 
-    async fn admit(&self, join: &JoinParts, address: SocketAddr) -> Result<(), Reason> {
+    async fn admit(
+        &self,
+        join: &JoinParts,
+        account: Option<AccountId>,
+        address: SocketAddr,
+    ) -> Result<(), Reason> {
         let Some(hook) = &self.config.admit else { return Ok(()) };
         let JoinParts { game, name, token, spectate, .. } = join.clone();
-        let verdict = hook(Applicant { game, name, token, spectator: spectate, address });
+        let verdict = hook(Applicant { game, name, token, account, spectator: spectate, address });
         match timeout(ADMISSION_TIMEOUT, verdict).await {
             Ok(Err(reason)) if reason.code() == Code::Refused => {
                 Err(Reason::new(Code::NotAdmitted, reason.message()))

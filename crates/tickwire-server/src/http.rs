@@ -8,10 +8,11 @@ use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ORIGIN, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderValue, StatusCode, Uri};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use hyper::server::conn::http1;
+use hyper::upgrade::Upgraded;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use serde::Deserialize;
@@ -20,7 +21,7 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
-use tower_http::cors::{AllowOrigin, CorsLayer};
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 use tower_http::services::ServeDir;
 use tower_http::set_header::SetResponseHeaderLayer;
 use tungstenite::handshake::server::create_response_with_body;
@@ -32,8 +33,8 @@ use crate::worker::Claim;
 
 /// A connection that has not reached a room.
 #[derive(Clone)]
-struct Caller {
-    address: SocketAddr,
+pub(crate) struct Caller {
+    pub address: SocketAddr,
     _permit: Arc<OwnedSemaphorePermit>,
 }
 
@@ -95,6 +96,10 @@ fn routes(door: Arc<Door>) -> Router {
             "/tickwire/{*file}",
             get(async |Path(file): Path<String>| embedded(tickwire_web::FILES, &file)),
         );
+    let router = match door.config.services.clone() {
+        Some(services) => router.merge(crate::services::routes(door.clone(), services)),
+        None => router,
+    };
     let router = match &door.config.folder {
         Some(folder) => router.fallback_service(ServeDir::new(folder)),
         None => router.fallback(get(async |State(door): State<Arc<Door>>, uri: Uri| {
@@ -102,7 +107,7 @@ fn routes(door: Arc<Door>) -> Router {
         })),
     };
     router
-        .layer(CorsLayer::new().allow_origin(allowed))
+        .layer(CorsLayer::new().allow_origin(allowed).allow_headers(AllowHeaders::mirror_request()))
         // A page and its rules must change together when the server does.
         .layer(SetResponseHeaderLayer::overriding(
             CACHE_CONTROL,
@@ -122,6 +127,14 @@ fn embedded(files: &[(&'static str, &'static [u8])], path: &str) -> Response {
         Some((name, content)) => {
             let mime = mime_guess::from_path(name).first_or_octet_stream();
             ([(CONTENT_TYPE, mime.to_string())], *content).into_response()
+        }
+        // A folder's page finds its own files only from an address that ends in a slash.
+        None if files
+            .iter()
+            .any(|(name, _)| name.trim_start_matches('/') == format!("{wanted}/index.html")) =>
+        {
+            let folder = wanted.rsplit('/').next().unwrap_or_default();
+            Redirect::temporary(&format!("{folder}/")).into_response()
         }
         None => (StatusCode::NOT_FOUND, "not found\n").into_response(),
     }
@@ -157,6 +170,25 @@ async fn connect(
     Extension(caller): Extension<Caller>,
     request: Request,
 ) -> Response {
+    upgrade(&door.clone(), request, move |connection| async move {
+        let caller = caller;
+        match connection.downcast::<TokioIo<TcpStream>>() {
+            Ok(plain) => enter(&door, plain, caller.address).await,
+            Err(other) => {
+                if let Ok(tls) = other.downcast::<TokioIo<TlsStream<TcpStream>>>() {
+                    enter(&door, tls, caller.address).await;
+                }
+            }
+        }
+    })
+}
+
+/// Answers a request for a WebSocket, and hands its connection to `serve`.
+pub(crate) fn upgrade<F: Future<Output = ()> + Send>(
+    door: &Door,
+    request: Request,
+    serve: impl FnOnce(Upgraded) -> F + Send + 'static,
+) -> Response {
     if !door.config.origins.allow(request.headers()) {
         tracing::warn!(origin = ?request.headers()[ORIGIN], "refused a page whose origin is not allowed");
         return (StatusCode::FORBIDDEN, "this origin is not allowed; see --allow-origin\n")
@@ -167,15 +199,8 @@ async fn connect(
         Err(error) => return (StatusCode::BAD_REQUEST, format!("{error}\n")).into_response(),
     };
     tokio::spawn(async move {
-        let caller = caller;
-        let Ok(connection) = hyper::upgrade::on(request).await else { return };
-        match connection.downcast::<TokioIo<TcpStream>>() {
-            Ok(plain) => enter(&door, plain, caller.address).await,
-            Err(other) => {
-                if let Ok(tls) = other.downcast::<TokioIo<TlsStream<TcpStream>>>() {
-                    enter(&door, tls, caller.address).await;
-                }
-            }
+        if let Ok(connection) = hyper::upgrade::on(request).await {
+            serve(connection).await;
         }
     });
     response

@@ -1,4 +1,5 @@
-//! Runs Tickwire games for clients on WebSocket and WebTransport, with a lobby and the game's static files.
+//! Runs Tickwire games for clients on WebSocket and WebTransport, with a lobby, the game's backend
+//! and its static files.
 //!
 //! ```no_run
 //! # use tickwire::*;
@@ -21,6 +22,7 @@ mod link;
 mod origins;
 mod quic;
 mod running;
+mod services;
 mod tls;
 mod visitor;
 mod worker;

@@ -33,3 +33,18 @@ pub const DATAGRAM_BUFFER_BYTES: usize = 256 * 1024;
 pub const UDP_BUFFER_BYTES: usize = 4 * 1024 * 1024;
 /// How often a self-signed certificate is replaced.
 pub const CERTIFICATE_RENEWAL: Duration = Duration::from_secs(24 * 60 * 60);
+
+pub const DEFAULT_DATA_FOLDER: &str = "tickwire-data";
+pub const MAX_SERVICE_SOCKETS: usize = 50_000;
+/// Past this, a socket is not read until it has had a reply.
+pub const MAX_UNANSWERED_CALLS: usize = 32;
+/// Of all clients together. Past this, none is read.
+pub const MAX_WAITING_REQUEST_BYTES: usize = 256 << 20;
+/// For one socket. Past this it is closed.
+pub const MAX_UNSENT_SERVICE_BYTES: usize = 48 << 20;
+pub const SERVICE_WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+/// Less than the minute after which many proxies close a quiet connection.
+pub const SERVICE_PING_INTERVAL: Duration = Duration::from_secs(25);
+pub const SERVICE_SILENCE_LIMIT: Duration = Duration::from_secs(600);
+pub const HTTP_BODY_TIMEOUT: Duration = Duration::from_secs(60);
+pub const EVICTION_POLL: Duration = Duration::from_millis(10);

@@ -7,6 +7,8 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
+use tickwire_backend::Services;
+use tickwire_backend::transport::Started;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::Semaphore;
@@ -17,6 +19,7 @@ use crate::directory::Directory;
 use crate::door::Door;
 use crate::limits::MAX_VISITORS;
 use crate::quic::Quic;
+use crate::services::{Line, Tenants};
 use crate::worker::{Order, Worker};
 
 /// A server that is listening. Dropping it stops it: every room runs its `closed` hook, and every
@@ -30,17 +33,23 @@ pub struct Running {
     listeners: Vec<AbortHandle>,
     workers: Vec<mpsc::Sender<Order>>,
     threads: Vec<JoinHandle<()>>,
+    backend: Option<Started>,
 }
 
 impl Running {
-    pub(crate) fn start(config: Config, address: impl ToSocketAddrs) -> Result<Self, ServeError> {
+    pub(crate) fn start(
+        config: Config,
+        backend: Option<Started>,
+        address: impl ToSocketAddrs,
+    ) -> Result<Self, ServeError> {
         // `localhost` has two addresses. Browsers try both, but many other clients try only IPv4.
         let found =
             address.to_socket_addrs().map_err(ServeError::Listen)?.min_by_key(SocketAddr::is_ipv6);
         let address = found.ok_or(ServeError::Listen(ErrorKind::AddrNotAvailable.into()))?;
         let (runtime, listeners, workers, threads) = Default::default();
         let is_secure = config.tls.is_some();
-        let mut running = Self { address, is_secure, runtime, listeners, workers, threads };
+        let mut running =
+            Self { address, is_secure, runtime, listeners, workers, threads, backend };
         running.spawn(config).map_err(|error| match error.kind() {
             ErrorKind::AddrInUse => ServeError::PortBusy(address),
             _ => ServeError::Listen(error),
@@ -73,14 +82,16 @@ impl Running {
         let named = |name: &str| thread::Builder::new().name(name.into());
         let (closer, ended) = mpsc::channel();
         self.threads.push(named("tickwire-closer").spawn(move || crate::closer::run(&ended))?);
-        for orders in queues {
+        for (orders, replies) in queues.into_iter().zip(self.workers.clone()) {
+            let backend = config.services.clone().map(|services| Line { services, replies });
             let (directory, closer) = (directory.clone(), closer.clone());
-            let work = move || Worker::run(directory, epoch, &orders, closer);
+            let work = move || Worker::run(directory, epoch, &orders, closer, backend);
             self.threads.push(named("tickwire-rooms").spawn(work)?);
         }
         let (visitors, offer) =
             (Semaphore::new(MAX_VISITORS).into(), quic.as_ref().map(Quic::offer));
-        let door = Arc::new(Door { config, directory, visitors, offer });
+        let door =
+            Arc::new(Door { config, directory, visitors, tenants: Tenants::default(), offer });
         for quic in quic.into_iter().chain(twin) {
             self.listeners.push(runtime.spawn(quic.serve(door.clone())).abort_handle());
         }
@@ -91,6 +102,11 @@ impl Running {
     /// Where it listens.
     pub fn address(&self) -> SocketAddr {
         self.address
+    }
+
+    /// Its backend, if it has one, for calls from your own code.
+    pub fn services(&self) -> Option<Services> {
+        self.backend.as_ref().map(|backend| backend.services.clone())
     }
 
     /// Its address for a browser on this machine.
@@ -145,6 +161,8 @@ impl Drop for Running {
         // A worker that cannot be told or joined has already ended.
         self.workers.iter().for_each(|orders| drop(orders.send(Order::Stop)));
         self.threads.drain(..).for_each(|thread| drop(thread.join()));
+        // The rooms have made their last calls by now.
+        self.backend = None;
         // QUIC runs there, and has been carrying the goodbyes.
         self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }

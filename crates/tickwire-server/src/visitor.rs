@@ -47,6 +47,16 @@ pub(crate) async fn upgraded<C: Carrier>(carrier: C, unread: Vec<u8>) -> WebSock
     WebSocketStream::from_partially_read(carrier, unread, Role::Server, config).await
 }
 
+/// Closes a WebSocket, and reads on afterwards for the reason that [`closer`](crate::closer) gives.
+pub(crate) async fn see_out(mut socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unpin>) {
+    // This also sends the answer to a client that closed first.
+    if SinkExt::close(&mut socket).await.is_ok() {
+        let mut carrier = socket.into_inner();
+        let _ = carrier.shutdown().await;
+        let _ = tokio::io::copy(&mut carrier, &mut tokio::io::sink()).await;
+    }
+}
+
 impl<C: Carrier> Visitor for WebSocketStream<C> {
     async fn next_packet(&mut self) -> Result<Vec<u8>, Code> {
         loop {
@@ -59,12 +69,9 @@ impl<C: Carrier> Visitor for WebSocketStream<C> {
         }
     }
 
-    /// Reads on afterwards, for the reason that [`closer`](crate::closer) gives.
     async fn dismiss(mut self, packet: Vec<u8>) {
-        if self.send(packet.into()).await.is_ok() && self.close(None).await.is_ok() {
-            let mut carrier = self.into_inner();
-            let _ = carrier.shutdown().await;
-            let _ = tokio::io::copy(&mut carrier, &mut tokio::io::sink()).await;
+        if self.send(packet.into()).await.is_ok() {
+            see_out(self).await;
         }
     }
 

@@ -7,26 +7,49 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use tickwire::client::Ticket;
-use tickwire::engine::{Arrival, Host, Label, Link, Mail, goodbye};
-use tickwire::{Blueprint, Code, Reason};
+use tickwire::engine::{Arrival, Host, Label, Link, Mail, Tenancy, goodbye};
+use tickwire::testing::ServiceCall;
+use tickwire::{Blueprint, Code, Reason, Refusal};
+use tickwire_backend::transport::Fence;
 
 use crate::directory::{Directory, Reservation, random};
 use crate::limits::{MAX_CATCH_UP_TICKS, MAX_ORDERS_BETWEEN_TICKS};
 use crate::link::Socket;
+use crate::services::Line;
 
 const NANOS: u128 = 1_000_000_000;
 
 pub(crate) enum Order {
-    Join { socket: Socket, reservation: Reservation, name: String },
+    Join {
+        socket: Socket,
+        reservation: Reservation,
+        name: String,
+        tenancy: Option<Tenancy>,
+    },
     Claim(Ticket, Claim),
-    Mail { game: Blueprint, label: Label, mail: Mail<Socket> },
+    Mail {
+        game: Blueprint,
+        label: Label,
+        mail: Mail<Socket>,
+    },
+    /// From the backend, for the run of a room that has this number.
+    Reply {
+        to: (Address, u64),
+        call: ServiceCall,
+        result: Result<String, Refusal>,
+    },
     Stop,
 }
 
 /// What the holder of a ticket wants with its seat.
 pub(crate) enum Claim {
-    Resume { socket: Socket, received: Option<u64> },
+    Resume {
+        socket: Socket,
+        received: Option<u64>,
+    },
     Forfeit,
+    /// The server itself wants it ended.
+    Evict(Reason),
 }
 
 /// A listed room's id, and which of its zones this is. `None` is the entrance, or the only one.
@@ -42,10 +65,12 @@ pub(crate) struct Worker {
     rooms: BTreeMap<Address, Room>,
     /// It outlives the workers, so sending cannot fail.
     closer: Sender<Socket>,
+    backend: Option<Line>,
 }
 
 struct Room {
     host: Host<Socket>,
+    fence: Fence,
     /// The period, counted from the epoch, at whose start the next tick is due.
     next_beat: u64,
     listed_as_started: bool,
@@ -58,9 +83,16 @@ impl Worker {
         epoch: Instant,
         orders: &Receiver<Order>,
         closer: Sender<Socket>,
+        backend: Option<Line>,
     ) {
-        let mut worker =
-            Self { directory, epoch, next_tick: Duration::MAX, rooms: BTreeMap::new(), closer };
+        let mut worker = Self {
+            directory,
+            epoch,
+            next_tick: Duration::MAX,
+            rooms: BTreeMap::new(),
+            closer,
+            backend,
+        };
         loop {
             let first = match orders.recv_timeout(worker.next_tick.saturating_sub(epoch.elapsed()))
             {
@@ -90,18 +122,25 @@ impl Worker {
     /// Returns whether to go on.
     fn obey(&mut self, order: Order) -> bool {
         match order {
-            Order::Join { socket, reservation, name } => {
+            Order::Join { socket, reservation, name, tenancy } => {
                 match self.open(&reservation.game, &reservation.label) {
                     Ok(room) => {
                         let Reservation { secret, spectator, .. } = reservation;
                         let reservation = Box::new(reservation);
-                        room.host.join(socket, Arrival { name, spectator, secret, reservation });
+                        room.host.join(
+                            socket,
+                            Arrival { name, spectator, secret, reservation, tenancy },
+                        );
                     }
                     Err(code) => self.refuse(socket, code),
                 }
             }
             Order::Claim(ticket, claim) => self.claim(ticket, claim),
             Order::Mail { game, label, mail } => self.deliver(&game, &label, mail),
+            Order::Reply { to: (address, run), call, result } => {
+                let room = self.rooms.get_mut(&address).filter(|room| room.fence.room == run);
+                room.into_iter().for_each(|room| room.host.reply(&call, result.as_deref()));
+            }
             Order::Stop => return false,
         }
         true
@@ -117,8 +156,9 @@ impl Worker {
                 let host = host.map_err(|_| Code::GameFailed)?;
                 let (game, zone) = (game.schema().name(), &label.zone);
                 tracing::info!(game, room = label.id, zone, "room opened");
+                let fence = Fence { room: random(), epoch: 1 };
                 let mut room =
-                    Room { host, next_beat: 0, listed_as_started: false, has_lagged: false };
+                    Room { host, fence, next_beat: 0, listed_as_started: false, has_lagged: false };
                 room.next_beat = room.beat_at(self.epoch.elapsed()) + 1;
                 self.next_tick = self.next_tick.min(room.due());
                 Ok(entry.insert(room))
@@ -146,10 +186,11 @@ impl Worker {
                 room.host.resume(socket, ticket, received)
             }
             (Some(room), Claim::Forfeit) => room.host.forfeit(ticket),
+            (Some(room), Claim::Evict(why)) => room.host.evict(ticket, why),
             // The seat has moved on since the door looked, so this goes after it.
             (None, claim) if whereabouts.is_some() => self.directory.claim(ticket, claim),
             (None, Claim::Resume { socket, .. }) => self.refuse(socket, Code::SeatExpired),
-            (None, Claim::Forfeit) => {}
+            (None, Claim::Forfeit | Claim::Evict(_)) => {}
         }
     }
 
@@ -163,7 +204,7 @@ impl Worker {
         self.rooms.retain(|address, room| {
             if room.due() <= now {
                 room.keep_time(address, now);
-                room.tick(address, &self.directory, &self.closer);
+                room.tick(address, &self.directory, &self.closer, self.backend.as_ref());
             }
             next = next.min(room.due());
             !room.host.is_closed()
@@ -174,7 +215,7 @@ impl Worker {
     fn stop(self) {
         for (address, mut room) in self.rooms {
             room.host.close(Code::ServerStopping.into());
-            room.tick(&address, &self.directory, &self.closer);
+            room.tick(&address, &self.directory, &self.closer, self.backend.as_ref());
         }
     }
 }
@@ -207,7 +248,13 @@ impl Room {
         self.next_beat += 1;
     }
 
-    fn tick(&mut self, address: &Address, directory: &Directory, closer: &Sender<Socket>) {
+    fn tick(
+        &mut self,
+        address: &Address,
+        directory: &Directory,
+        closer: &Sender<Socket>,
+        backend: Option<&Line>,
+    ) {
         let (room, zone) = (address.0, &address.1);
         // A room that is empty but still listed has someone on their way to it, or in another zone.
         if self.host.is_empty() && !directory.is_listed(room) {
@@ -216,6 +263,10 @@ impl Room {
         let panicked = catch_unwind(AssertUnwindSafe(|| self.host.tick())).is_err();
         if panicked {
             self.host.abandon(&Reason::from(Code::GameFailed));
+        }
+        // Only a server with a backend has players with accounts.
+        if let Some(backend) = backend {
+            self.host.pass_calls(|call| backend.ask(address, self.fence, call));
         }
         let undelivered = self.host.mail().filter_map(|mail| directory.post(room, mail));
         undelivered.for_each(|socket| drop(closer.send(socket)));

@@ -1,7 +1,7 @@
-//! The identities of ticks, players, entities and timers.
+//! The identities of ticks, players, accounts, entities and timers.
 
 use std::fmt;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroU64};
 use std::ops::{Add, Sub};
 
 use serde::de::Error;
@@ -56,6 +56,22 @@ impl PlayerId {
     }
 }
 
+/// A player's account, which JSON calls `uid`. It lasts, and is never given to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct AccountId(NonZeroU64);
+
+impl AccountId {
+    /// The id with this number, which counts from 1 and is below 2^53.
+    pub fn new(number: u64) -> Option<Self> {
+        NonZeroU64::new(number).filter(|_| number <= MAX_SAFE_INTEGER).map(Self)
+    }
+
+    /// Its number.
+    pub fn get(self) -> u64 {
+        self.0.get()
+    }
+}
+
 /// An entity in one room. An id that outlives its entity refers to nothing, never to a newer one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct EntityId(pub(crate) u64);
@@ -107,6 +123,13 @@ impl<'de> Deserialize<'de> for PlayerId {
     }
 }
 
+impl<'de> Deserialize<'de> for AccountId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::new(u64::deserialize(deserializer)?)
+            .ok_or_else(|| D::Error::custom("not an account's id"))
+    }
+}
+
 impl<'de> Deserialize<'de> for EntityId {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::new(u64::deserialize(deserializer)?)
@@ -129,5 +152,22 @@ impl fmt::Display for PlayerId {
 impl fmt::Display for EntityId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+impl fmt::Display for AccountId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[cfg(feature = "schemars")]
+impl schemars::JsonSchema for AccountId {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "AccountId".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": "integer", "minimum": 1, "maximum": MAX_SAFE_INTEGER })
     }
 }

@@ -67,6 +67,7 @@ pub mod math;
 mod netem;
 mod protocol;
 mod reason;
+mod refusal;
 mod rng;
 mod rules;
 mod schema;
@@ -78,11 +79,12 @@ pub use glam::{Quat, Vec2, Vec3};
 pub use tickwire_derive::{Entity, Net};
 
 pub use crate::data::{Entity, Net};
-pub use crate::ids::{EntityId, PlayerId, Tick, TimerId};
+pub use crate::ids::{AccountId, EntityId, PlayerId, Tick, TimerId};
 pub use crate::math::Angle;
 pub use crate::reason::{Code, Reason};
+pub use crate::refusal::Refusal;
 pub use crate::rng::Rng;
-pub use crate::rules::{Blueprint, Control, Game, Room, Setup, Sight, Step, Zone};
+pub use crate::rules::{Blueprint, Control, Game, Reply, Room, Setup, Sight, Step, Zone};
 pub use crate::schema::{Interest, SchemaError};
 pub use crate::sim::{CheckpointError, Simulation, TickLog};
 
@@ -104,7 +106,7 @@ pub mod derive {
 #[doc(hidden)]
 pub mod engine {
     pub use crate::channel::Channel;
-    pub use crate::host::{Arrival, Host, Label, Link, Mail};
+    pub use crate::host::{Arrival, Host, Label, Link, Mail, Tenancy};
     pub use crate::limits::{
         DATAGRAM_BACKLOG_BYTES, MAX_CLIENT_PACKET_BYTES, MAX_HELLO_BYTES, MAX_SERVER_PACKET_BYTES,
     };

@@ -4,8 +4,10 @@ mod crowd;
 mod in_process;
 mod sockets;
 mod usage;
+mod wallet;
 
 use std::net::IpAddr;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -36,6 +38,12 @@ pub struct Options {
     /// Measure how smoothly 8 clients draw, when they reach the server by this address of a bad path
     #[arg(long, value_name = "IP", conflicts_with_all = ["in_process", "scale"])]
     through: Option<IpAddr>,
+    /// For `wallet`: a folder on the disk to measure, in which it makes a temporary one [default: .]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// For `wallet`: a PostgreSQL database that it may fill
+    #[arg(long, value_name = "URL")]
+    database: Option<String>,
     /// Be the clients of the benchmark at this address
     #[arg(long, hide = true)]
     clients_of: Option<String>,
@@ -52,6 +60,8 @@ enum Workload {
     Swarm,
     /// One room of 200 clients and 10,000 walkers, in which each sees a square around it
     Zone,
+    /// No rooms: 200 players who change their wallets
+    Wallet,
 }
 
 struct Shape {
@@ -67,14 +77,16 @@ struct Shape {
 }
 
 impl Options {
-    fn shape(&self) -> Result<Shape, SchemaError> {
+    /// `None` for a workload with no rooms.
+    fn shape(&self) -> Result<Option<Shape>, SchemaError> {
         let (rooms, clients, movers) = match self.workload {
             Workload::Arena => (25, 8, 24),
             Workload::Horde | Workload::Swarm => (1, 32, 2000),
             Workload::Zone => (1, 200, 10_000),
+            Workload::Wallet => return Ok(None),
         };
         let (rooms, clients) = if self.through.is_some() { (1, 8) } else { (rooms, clients) };
-        Ok(Shape {
+        Ok(Some(Shape {
             game: match self.workload {
                 Workload::Zone => Blueprint::of::<Region>()?,
                 _ => Blueprint::of::<tickwire_workloads::Workload>()?,
@@ -85,7 +97,7 @@ impl Options {
             steering: matches!(self.workload, Workload::Swarm),
             map: (8192.0 * (self.scale as f32).sqrt()).round(),
             interpolates: self.through.is_some(),
-        })
+        }))
     }
 }
 
@@ -108,7 +120,9 @@ struct Measurement {
 
 pub fn run(options: &Options) -> Result<()> {
     allow_many_sockets();
-    let shape = options.shape()?;
+    let Some(shape) = options.shape()? else {
+        return wallet::run(options.seconds, options.data.as_deref(), options.database.as_deref());
+    };
     let seconds = f32::from(options.seconds);
     let Measurement { received, cpu, elapsed } = match &options.clients_of {
         Some(address) => {

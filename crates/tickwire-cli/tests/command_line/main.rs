@@ -1,5 +1,6 @@
 //! The `tickwire` binary, as a person runs it.
 
+mod backend;
 mod bench;
 mod bots;
 mod serve;

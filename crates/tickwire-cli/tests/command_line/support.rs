@@ -3,6 +3,8 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
+use tempfile::TempDir;
+
 pub fn tickwire(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tickwire"));
     command.args(arguments.split(' ')).current_dir(env!("CARGO_TARGET_TMPDIR"));
@@ -26,13 +28,16 @@ pub fn json(command: &mut Command) -> serde_json::Value {
 pub struct Serving {
     pub process: Child,
     pub url: String,
+    pub data: TempDir,
 }
 
 pub fn serve(flags: &str) -> Serving {
     let mut command = tickwire(format!("serve --port 0 {flags}").trim());
+    let data = TempDir::new().unwrap();
+    command.arg("--data").arg(data.path());
     let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let line = BufReader::new(process.stdout.take().unwrap()).lines().next();
-    let mut server = Serving { process, url: String::new() };
+    let mut server = Serving { process, url: String::new(), data };
     server.url = line.unwrap().unwrap().strip_prefix("Tickwire is listening on ").unwrap().into();
     server
 }

@@ -66,13 +66,14 @@ impl Address {
     }
 
     /// `scheme` is `ws` or `http`.
-    pub fn route(&self, scheme: &str, name: &str) -> String {
-        format!("{scheme}{}://{}/tickwire/{name}", if self.is_secure { "s" } else { "" }, self.base)
+    pub fn route(&self, scheme: &str, path: &str) -> String {
+        format!("{scheme}{}://{}/{path}", if self.is_secure { "s" } else { "" }, self.base)
     }
 
     /// Blocks for a route's status and body.
     pub fn get(&self, name: &str, query: &[(&str, &str)]) -> Result<(u16, String), ureq::Error> {
-        let request = ureq::get(self.route("http", name)).query_pairs(query.iter().copied());
+        let request = ureq::get(self.route("http", &format!("tickwire/{name}")))
+            .query_pairs(query.iter().copied());
         // The links go by no proxy either.
         let mut config = request.config().proxy(None).http_status_as_error(false);
         if self.is_secure {

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use tickwire::client::{Client, Join, Ticket, Transport};
 use tickwire::{Blueprint, Code, Reason};
 
-use super::Connection;
 use super::address::Address;
+use super::{Connection, Services};
 
 /// A server, and the rules that this program can predict by.
 #[derive(Clone, Debug)]
@@ -63,6 +63,11 @@ impl Endpoint {
     /// Begins to take over the seat of an earlier client, without blocking.
     pub fn resume(&self, ticket: Ticket) -> Connection {
         self.connect(Client::resume(ticket, self.rules.clone()))
+    }
+
+    /// A client of the server's backend, which has yet to connect.
+    pub fn services(&self) -> Services {
+        Services::new(self.address.clone())
     }
 
     fn connect(&self, client: Client) -> Connection {

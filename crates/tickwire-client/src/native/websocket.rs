@@ -3,14 +3,14 @@
 use std::io::ErrorKind;
 use std::net::TcpStream;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tickwire::engine::MAX_SERVER_PACKET_BYTES;
 use tungstenite::error::ProtocolError;
 use tungstenite::handshake::HandshakeRole;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::stream::MaybeTlsStream;
-use tungstenite::{Connector, Error, HandshakeError, Message, WebSocket};
+use tungstenite::{Connector, Error, HandshakeError, Message, Utf8Bytes, WebSocket};
 
 use super::Failure;
 use super::address::{Address, TLS};
@@ -24,26 +24,55 @@ pub(super) struct Stream(Box<WebSocket<MaybeTlsStream<TcpStream>>>);
 impl Stream {
     /// Blocks until it is open.
     pub fn connect(address: &Address) -> Result<Self, Failure> {
+        let stream = Self::blocking(address, "tickwire/connect", MAX_SERVER_PACKET_BYTES)?;
+        stream.tcp().set_nonblocking(true)?;
+        Ok(stream)
+    }
+
+    /// One that goes on blocking, for `send_text` and `next_text`.
+    pub fn blocking(address: &Address, path: &str, max_bytes: usize) -> Result<Self, Failure> {
         let tcp = TcpStream::connect(format!("{}:{}", address.host, address.port))?;
         tcp.set_nodelay(true)?;
         tcp.set_read_timeout(Some(HANDSHAKE_TIMEOUT))?;
         tcp.set_write_timeout(Some(HANDSHAKE_TIMEOUT))?;
         let config = WebSocketConfig::default().read_buffer_size(4096);
-        let config = Some(config.max_message_size(Some(MAX_SERVER_PACKET_BYTES)));
+        let config = Some(config.max_message_size(Some(max_bytes)).max_frame_size(Some(max_bytes)));
         let connector =
             if address.is_secure { Connector::Rustls(TLS.clone()) } else { Connector::Plain };
-        let url = address.route("ws", "connect");
+        let url = address.route("ws", path);
         let opened = tungstenite::client_tls_with_config(url, tcp, config, Some(connector));
-        let stream = Self(opened.map_err(explain)?.0.into());
-        stream.tcp().set_nonblocking(true)?;
-        Ok(stream)
+        Ok(Self(opened.map_err(explain)?.0.into()))
+    }
+
+    pub fn send_text(&mut self, text: &str) -> Result<(), Failure> {
+        Ok(self.0.send(Message::text(text))?)
+    }
+
+    /// `None` if nothing has come by the deadline.
+    pub fn next_text(&mut self, deadline: Instant) -> Result<Option<Utf8Bytes>, Failure> {
+        loop {
+            let wait = deadline.saturating_duration_since(Instant::now());
+            // A timeout of zero is an error.
+            self.tcp().set_read_timeout(Some(wait.max(Duration::from_micros(1))))?;
+            return match self.0.read() {
+                Ok(Message::Text(text)) => Ok(Some(text)),
+                Ok(Message::Close(_)) => Err("the server closed".into()),
+                Ok(_) => continue,
+                Err(Error::Io(error)) => match error.kind() {
+                    ErrorKind::Interrupted => continue,
+                    ErrorKind::WouldBlock | ErrorKind::TimedOut => Ok(None),
+                    _ => Err(error.into()),
+                },
+                Err(error) => Err(error.into()),
+            };
+        }
     }
 
     fn tcp(&self) -> &TcpStream {
         match self.0.get_ref() {
             MaybeTlsStream::Plain(tcp) => tcp,
             MaybeTlsStream::Rustls(tls) => tls.get_ref(),
-            _ => unreachable!("`connect` chooses one of those"),
+            _ => unreachable!("`blocking` chooses one of those"),
         }
     }
 

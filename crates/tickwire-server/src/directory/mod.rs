@@ -9,7 +9,7 @@ use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
-use tickwire::engine::{JoinParts, Label};
+use tickwire::engine::{JoinParts, Label, Tenancy};
 use tickwire::{Blueprint, Code, Reason};
 
 use self::zones::World;
@@ -114,10 +114,16 @@ impl Directory {
     }
 
     /// Passes a new client to the worker that runs its room.
-    pub fn join(&self, socket: Socket, reservation: Reservation, name: String) {
+    pub fn join(
+        &self,
+        socket: Socket,
+        reservation: Reservation,
+        name: String,
+        tenancy: Option<Tenancy>,
+    ) {
         let orders = self.lock().workers[reservation.worker].orders.clone();
         // This fails only once the server has stopped, and dropping the order closes the link.
-        drop(orders.send(Order::Join { socket, reservation, name }));
+        drop(orders.send(Order::Join { socket, reservation, name, tenancy }));
     }
 
     pub fn is_listed(&self, room: u64) -> bool {

@@ -97,6 +97,7 @@ fn a_steady_tick_allocates_nothing() {
         let mut host = Host::new(&game.unwrap(), 0, Label::default());
         for secret in 0..4 {
             let arrival = Arrival {
+                tenancy: None,
                 name: String::new(),
                 spectator: false,
                 secret,

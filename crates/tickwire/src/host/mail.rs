@@ -68,8 +68,8 @@ impl<L: Link> Host<L> {
         session.enter_zone(player, self.sim.tick());
         session.outbox.push(encoded(&Down::Moved(player)).into());
         session.settles_at = session.outbox.end();
-        let name = &session.member.name;
-        self.log.push(Entry::Arrive { player, name, from: &from, traveller: &traveller });
+        let (name, account) = (&session.member.name, session.account());
+        self.log.push(Entry::Arrive { player, name, account, from: &from, traveller: &traveller });
         if !session.member.connected {
             self.log.push(Entry::Drop(player));
         }

@@ -3,6 +3,7 @@
 //! A host has no clock. Whoever owns it calls [`Host::tick`] at the game's rate, and all its
 //! timeouts count those calls.
 
+mod calls;
 mod inputs;
 mod mail;
 mod outbox;
@@ -17,6 +18,8 @@ mod allocations;
 #[cfg(test)]
 mod tests;
 
+use calls::Calls;
+pub use calls::Tenancy;
 pub use mail::Mail;
 use replication::Replicator;
 use session::{Connection, Session};
@@ -61,6 +64,8 @@ pub struct Arrival {
     pub secret: u128,
     /// Dropped when the seat is free again.
     pub reservation: Box<dyn Send>,
+    /// If they have an account.
+    pub tenancy: Option<Tenancy>,
 }
 
 /// One room with its clients.
@@ -84,6 +89,7 @@ pub struct Host<L> {
     closing: Option<Reason>,
     ended_links: Vec<L>,
     mail: Vec<Mail<L>>,
+    calls: Calls,
 }
 
 impl<L: Link> Host<L> {
@@ -106,6 +112,7 @@ impl<L: Link> Host<L> {
             closing: None,
             ended_links: Vec::new(),
             mail: Vec::new(),
+            calls: Calls::default(),
         }
     }
 
@@ -145,13 +152,15 @@ impl<L: Link> Host<L> {
             return self.refuse(link, code.into());
         }
         let id = self.new_player();
-        let Arrival { name, spectator, secret, reservation } = arrival;
+        let Arrival { name, spectator, secret, reservation, tenancy } = arrival;
         let name = if name.is_empty() { format!("Player {id}") } else { name };
-        if !spectator {
-            self.log.push(Entry::Join { player: id, name: &name });
-        }
         let member = Member { id, name, ready: false, connected: true, spectator };
-        let mut session = Session::new(member, Ticket::new(self.label.id, secret), reservation);
+        let ticket = Ticket::new(self.label.id, secret);
+        let mut session = Session::new(member, ticket, reservation, tenancy);
+        if !spectator {
+            let (name, account) = (&session.member.name, session.account());
+            self.log.push(Entry::Join { player: id, name, account });
+        }
         session.connection = Some(Connection::new(link, self.sim.tick()));
         self.sessions.push(session);
         self.announce(self.sessions.len() - 1);
@@ -198,6 +207,13 @@ impl<L: Link> Host<L> {
         self.seat_of(ticket).into_iter().for_each(|index| self.sessions[index].is_forfeit = true);
     }
 
+    /// Ends a seat on the next tick.
+    pub fn evict(&mut self, ticket: Ticket, reason: Reason) {
+        if let Some(index) = self.seat_of(ticket) {
+            self.sessions[index].dismiss(reason);
+        }
+    }
+
     /// Whether a ticket's seat is here.
     pub fn holds(&self, ticket: Ticket) -> bool {
         self.seat_of(ticket).is_some()
@@ -236,6 +252,7 @@ impl<L: Link> Host<L> {
         std::mem::swap(&mut self.log, &mut self.last_log);
         self.log.clear();
         self.sim.step(&self.last_log);
+        self.calls.after_step();
         self.post_effects(self.sim.tick());
         self.update_phase();
         self.send();

@@ -30,6 +30,7 @@ impl<L: Link> Host<L> {
                     }
                 }
                 Effect::EventClamped => self.replicator.warnings.of_event(),
+                Effect::Call(call) => self.post_call(*call),
                 Effect::Mail { to, log } => self.mail_entries(to, log),
                 Effect::Departure { player, to, traveller } => self.see_off(player, to, traveller),
             }
@@ -142,6 +143,7 @@ impl<L: Link> Host<L> {
 
     /// Ends a seat. Its client is owed the events up to now, such as the final score.
     pub(super) fn send_away(&mut self, mut session: Session<L>, reason: Reason) {
+        self.calls.leaving.extend(session.tenancy);
         let Some(mut connection) = session.connection else { return };
         self.packet.clone_from(&connection.held);
         if connection.welcomed && reason.code() != Code::TooSlow {

@@ -1,11 +1,12 @@
 //! A seat, which outlives its links.
 
+use super::Tenancy;
 use super::inputs::InputQueue;
 use super::outbox::Outbox;
 use super::replication::Feed;
 use crate::bucket::Bucket;
 use crate::protocol::{Member, Ticket, ViewTime};
-use crate::{PlayerId, Reason, Tick, Vec3};
+use crate::{AccountId, PlayerId, Reason, Tick, Vec3};
 
 pub(super) struct Session<L> {
     pub member: Member,
@@ -31,6 +32,7 @@ pub(super) struct Session<L> {
     pub settles_at: u64,
     /// Why the seat is about to be freed.
     pub dismissal: Option<Reason>,
+    pub tenancy: Option<Tenancy>,
     _reservation: Box<dyn Send>,
 }
 
@@ -59,7 +61,12 @@ pub(super) struct Connection<L> {
 }
 
 impl<L> Session<L> {
-    pub fn new(member: Member, ticket: Ticket, reservation: Box<dyn Send>) -> Self {
+    pub fn new(
+        member: Member,
+        ticket: Ticket,
+        reservation: Box<dyn Send>,
+        tenancy: Option<Tenancy>,
+    ) -> Self {
         Self {
             member,
             ticket,
@@ -76,8 +83,13 @@ impl<L> Session<L> {
             latest_view: ViewTime::at(Tick(0)),
             settles_at: 0,
             dismissal: None,
+            tenancy,
             _reservation: reservation,
         }
+    }
+
+    pub fn account(&self) -> Option<AccountId> {
+        self.tenancy.as_ref().map(|tenancy| tenancy.account)
     }
 
     /// Forgets all that was counted in the ticks and ids of another zone.

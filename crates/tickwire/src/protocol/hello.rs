@@ -19,7 +19,7 @@ const VERSION: u8 = 1;
 pub struct Join(#[doc(hidden)] pub JoinParts);
 
 /// The wire form of a [`Join`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[allow(missing_docs, reason = "`Join`'s methods describe them")]
 pub struct JoinParts {
@@ -31,6 +31,15 @@ pub struct JoinParts {
     pub private: bool,
     pub spectate: bool,
     pub token: String,
+    pub secret: String,
+}
+
+impl fmt::Debug for JoinParts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts = f.debug_struct("Join");
+        parts.field("game", &self.game).field("name", &self.name).field("room", &self.room);
+        parts.finish_non_exhaustive()
+    }
 }
 
 impl Join {
@@ -73,6 +82,11 @@ impl Join {
     pub fn token(self, token: &str) -> Self {
         Self(JoinParts { token: token.into(), ..self.0 })
     }
+
+    /// Joins as the account that has this secret. Any other seat of that account ends first.
+    pub fn secret(self, secret: &str) -> Self {
+        Self(JoinParts { secret: secret.into(), ..self.0 })
+    }
 }
 
 /// The right to a seat. Keep it secret. As text it can outlast a page or process.
@@ -83,7 +97,8 @@ pub struct Ticket {
 }
 
 impl Ticket {
-    pub(crate) fn new(room: u64, secret: u128) -> Self {
+    #[doc(hidden)]
+    pub fn new(room: u64, secret: u128) -> Self {
         Self { room: room.to_le_bytes(), secret: secret.to_le_bytes() }
     }
 

@@ -48,8 +48,13 @@ impl Link for End {
 fn transcript(game: &Blueprint, up: impl IntoIterator<Item = Vec<u8>>) -> Vec<Vec<u8>> {
     let pipe = Rc::new(RefCell::new(Pipe::default()));
     let mut host = Host::new(game, 1, Label { id: 1, code: "BCDFG".into(), ..Label::default() });
-    let arrival =
-        Arrival { name: "Ann".into(), spectator: false, secret: 7, reservation: Box::new(()) };
+    let arrival = Arrival {
+        name: "Ann".into(),
+        spectator: false,
+        secret: 7,
+        reservation: Box::new(()),
+        tenancy: None,
+    };
     host.join(End(pipe.clone(), Vec::new()), arrival);
     for packet in up {
         pipe.borrow_mut().up.push_back(packet);

@@ -1,6 +1,6 @@
 //! Rules over a schema that is declared at run time.
 
-use super::{Effect, Recipients, Room, Setup, Sight, Step};
+use super::{Effect, Recipients, Reply, Room, Setup, Sight, Step};
 use crate::data::{Fit, Mismatch, Payload, Precision, Stamp, Value};
 use crate::schema::{Kind, Schema, Type};
 use crate::world::{Entities, Records, Tag};
@@ -46,6 +46,9 @@ pub trait Rules: Send {
 
     /// See [`Game::input`](crate::Game::input).
     fn input(&mut self, room: &mut Room<Dynamic>, player: PlayerId, input: Payload) {}
+
+    /// See [`Game::replied`](crate::Game::replied).
+    fn replied(&mut self, room: &mut Room<Dynamic>, reply: Reply) {}
 
     /// See [`Game::timer`](crate::Game::timer).
     fn timer(&mut self, room: &mut Room<Dynamic>, timer: Payload) {}

@@ -1,6 +1,6 @@
 //! The traits that a Rust game implements.
 
-use super::{Room, Setup, Step};
+use super::{Reply, Room, Setup, Step};
 use crate::{Entity, Net, PlayerId, Reason};
 
 /// A game's rules. The struct that implements this is the room-wide state, and replicates like any
@@ -61,6 +61,9 @@ pub trait Game: Entity + Default {
     /// A player's input has just been applied to what they control. This runs on the server alone, so
     /// it is the place for what an input does to others, such as a shot.
     fn input(&mut self, room: &mut Room<Self>, player: PlayerId, input: Self::Input) {}
+
+    /// A service has answered a [`Room::call`]. Replies come in the order of their calls.
+    fn replied(&mut self, room: &mut Room<Self>, reply: Reply) {}
 
     /// A timer is due.
     fn timer(&mut self, room: &mut Room<Self>, timer: Self::Timer) {}

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::{Blueprint, Control, Game, Step, Turn};
+use super::{Blueprint, Control, Game, ServiceCall, Step, Turn};
 use crate::data::{ByteSink, Hints, Payload, Precision, exact_bytes};
 use crate::limits::MAX_TIMERS;
 use crate::world::{Entities, Facts};
@@ -33,6 +33,7 @@ pub(crate) enum Effect {
     Reply { player: PlayerId, request: u64, result: Result<Option<Vec<u8>>, Reason> },
     Kick { player: PlayerId, message: String },
     EventClamped,
+    Call(Box<ServiceCall>),
     Mail { to: String, log: TickLog },
     Departure { player: PlayerId, to: String, traveller: Vec<u8> },
 }

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::zones::ZoneHooks;
-use super::{Control, Dynamic, Game, Room, Rules, Setup, Sight, Stage, Step};
+use super::{Control, Dynamic, Game, Reply, Room, Rules, Setup, Sight, Stage, Step};
 use crate::data::{Hints, Payload, Value};
 use crate::schema::{Kind, Schema};
 use crate::world::Rows;
@@ -173,6 +173,10 @@ impl<G: Game> Rules for Adapter<G> {
 
     fn input(&mut self, room: &mut Room<Dynamic>, player: PlayerId, input: Payload) {
         room.stage.with_game(|game: &mut G, room| game.input(room, player, input.read()));
+    }
+
+    fn replied(&mut self, room: &mut Room<Dynamic>, reply: Reply) {
+        room.stage.with_game(|game: &mut G, room| game.replied(room, reply));
     }
 
     fn timer(&mut self, room: &mut Room<Dynamic>, timer: Payload) {

@@ -141,9 +141,8 @@ impl Simulation {
         }
     }
 
-    pub(super) fn arrive(&mut self, player: PlayerId, name: &str, from: &str, traveller: &[u8]) {
+    pub(super) fn arrive(&mut self, player: PlayerId, from: &str, traveller: &[u8]) {
         self.stage.facts.promises.pop_front();
-        self.seat(player, name);
         let ty = &self.blueprint.schema().zones().traveller;
         let traveller = Payload::new(ty, traveller, Precision::Exact);
         self.rules.arrived(&mut self.stage.room(), player, from, traveller);

@@ -4,13 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Move;
 use crate::protocol::{ViewTime, append, messages};
-use crate::{Code, PlayerId, Tick};
+use crate::{AccountId, Code, PlayerId, Reply, Tick};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Entry<'a> {
     Join {
         player: PlayerId,
         name: &'a str,
+        account: Option<AccountId>,
     },
     Drop(PlayerId),
     Return(PlayerId),
@@ -58,6 +59,7 @@ pub(crate) enum Entry<'a> {
     Arrive {
         player: PlayerId,
         name: &'a str,
+        account: Option<AccountId>,
         from: &'a str,
         #[serde(with = "serde_bytes")]
         traveller: &'a [u8],
@@ -67,9 +69,11 @@ pub(crate) enum Entry<'a> {
         #[serde(with = "serde_bytes")]
         message: &'a [u8],
     },
+    Reply(#[serde(borrow)] Reply<'a>),
 }
 
-/// Everything that reached a room for one tick, in order: joins, departures, inputs and commands.
+/// Everything that reached a room for one tick, in order: joins, departures, inputs, commands and
+/// services' replies.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TickLog(Vec<u8>);
 

@@ -16,7 +16,7 @@ use crate::data::{Payload, Precision, Row};
 use crate::limits::INPUT_PATIENCE;
 use crate::rules::{Blueprint, Rules, Stage, Turn};
 use crate::world::{Facts, Player};
-use crate::{Entity, EntityId, Game, PlayerId, Sight, Tick, Vec3};
+use crate::{AccountId, Entity, EntityId, Game, PlayerId, Sight, Tick, Vec3};
 
 const TENTHS: u16 = 10;
 
@@ -142,8 +142,8 @@ impl Simulation {
     /// An entry that makes no sense, such as an input from nobody, does nothing.
     fn apply(&mut self, entry: Entry) {
         match entry {
-            Entry::Join { player, name } if self.stage.facts.player(player).is_none() => {
-                self.seat(player, name);
+            Entry::Join { player, name, account } if self.stage.facts.player(player).is_none() => {
+                self.seat(player, name, account);
                 self.rules.joined(&mut self.stage.room(), player);
             }
             Entry::Drop(player) if self.set_connected(player, false) => {
@@ -167,26 +167,29 @@ impl Simulation {
             Entry::View { player, time } => {
                 self.stage.facts.player_mut(player).into_iter().for_each(|p| p.view = Some(time));
             }
+            Entry::Reply(reply) => self.rules.replied(&mut self.stage.room(), reply),
             _ if self.blueprint.schema().zones.is_none() => {}
             Entry::Knock { from, player, asked, traveller } => {
                 self.answer_knock(from, player, asked, traveller);
             }
             Entry::Verdict { player, asked, refusal } => self.take_verdict(player, asked, refusal),
-            Entry::Arrive { player, name, from, traveller }
+            Entry::Arrive { player, name, account, from, traveller }
                 if self.stage.facts.player(player).is_none() =>
             {
-                self.arrive(player, name, from, traveller);
+                self.seat(player, name, account);
+                self.arrive(player, from, traveller);
             }
             Entry::Message { from, message } => self.receive(from, message),
             _ => {}
         }
     }
 
-    fn seat(&mut self, id: PlayerId, name: &str) {
+    fn seat(&mut self, id: PlayerId, name: &str, account: Option<AccountId>) {
         let commands = self.blueprint.schema().commands().len();
         self.stage.facts.players.push(Player {
             id,
             name: name.into(),
+            account,
             connected: true,
             input: Vec::new(),
             arrears: 0,

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::random::random_value;
 use crate::data::Precision;
+use crate::rules::Effect;
 use crate::schema::Type;
 use crate::sim::{Entry, Move};
-use crate::{Blueprint, EntityId, PlayerId, Rng, Simulation, Tick, TickLog};
+use crate::{AccountId, Blueprint, EntityId, PlayerId, Refusal, Rng, Simulation, Tick, TickLog};
 
 /// Two runs of one room that came apart.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -77,12 +78,21 @@ impl Crowd {
             (&room.stage.blueprint, &room.stage.facts, &room.stage.entities);
         let (schema, number) = (blueprint.schema(), room.tick().0);
         let mut log = TickLog::default();
+        for effect in &room.stage.effects {
+            if let Effect::Call(call) = effect {
+                let refusal = Refusal::new("unavailable", "random play has no backend");
+                log.push(Entry::Reply(call.reply(Err(&refusal))));
+            }
+        }
         let taken = facts.players.len() as u32;
         if taken < 6
             && schema.check_seat(false, taken, facts.started).is_ok()
             && self.rng.chance(0.1)
         {
-            log.push(Entry::Join { player: self.next_player, name: "Tester" });
+            let player = self.next_player;
+            let account =
+                AccountId::new(player.get().into()).filter(|_| !player.get().is_multiple_of(3));
+            log.push(Entry::Join { player, name: "Tester", account });
             self.next_player = self.next_player.next();
         }
         if taken >= schema.settings.min_players && self.rng.chance(0.03) {

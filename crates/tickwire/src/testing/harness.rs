@@ -4,12 +4,14 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::Conditions;
+use serde::Serialize;
+
 use super::server::Server;
 use super::wire::{Clock, Wire};
+use super::{Conditions, ServiceCall};
 use crate::client::{Action, Client, Join, Notice, Status, Ticket, Transport};
 use crate::host::Host;
-use crate::{Blueprint, Game, PlayerId, Room, Simulation, TickLog};
+use crate::{AccountId, Blueprint, Game, PlayerId, Refusal, Room, Simulation, TickLog};
 
 const DRAWN_FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
@@ -81,7 +83,16 @@ impl Harness {
     /// # Panics
     /// If it is refused.
     pub fn join(&mut self, name: &str) -> Peer {
-        let join = Join::new(self.server.blueprint.schema().name()).name(name);
+        self.enter(name, "")
+    }
+
+    /// The same, for a player with an account.
+    pub fn join_as(&mut self, name: &str, account: AccountId) -> Peer {
+        self.enter(name, &account.to_string())
+    }
+
+    fn enter(&mut self, name: &str, secret: &str) -> Peer {
+        let join = Join::new(self.server.blueprint.schema().name()).name(name).secret(secret);
         let peer = self.connect(join, Some(&self.server.blueprint.clone()));
         while *self.client(peer).status() == Status::Joining {
             self.step();
@@ -160,6 +171,20 @@ impl Harness {
     /// Takes the logs of the ticks since the last call. The first call begins the recording.
     pub fn logs(&mut self) -> Vec<TickLog> {
         self.logs.replace(Vec::new()).unwrap_or_default()
+    }
+
+    /// Takes the calls to services that the rules have made. The test stands in for the backend.
+    pub fn calls(&mut self) -> Vec<ServiceCall> {
+        let mut calls = Vec::new();
+        self.server.hosts().for_each(|host| host.pass_calls(|call| calls.push(call)));
+        calls
+    }
+
+    /// Answers one of those on the next tick.
+    pub fn reply(&mut self, call: &ServiceCall, result: Result<impl Serialize, Refusal>) {
+        let result = result.map(|reply| serde_json::to_string(&reply).expect("a reply is JSON"));
+        let asker = self.server.hosts().find(|host| host.sim.stage.facts.zone == call.zone);
+        asker.into_iter().for_each(|host| host.reply(call, result.as_deref()));
     }
 
     /// Takes the warnings that a server would print, such as for a field that left its range.

@@ -8,6 +8,7 @@ pub(crate) mod random;
 mod server;
 mod wire;
 
+pub use crate::rules::ServiceCall;
 pub use determinism::{Divergence, check_determinism, random_play};
 pub use harness::{Harness, Peer};
 

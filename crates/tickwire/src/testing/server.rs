@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::wire::HostEnd;
 use crate::client::Join;
-use crate::host::{Arrival, Host, Label, Link};
+use crate::host::{Arrival, Host, Label, Link, Tenancy};
 use crate::protocol::{Hello, Intent, clean_name, goodbye};
-use crate::{Blueprint, Reason, Rng};
+use crate::{AccountId, Blueprint, Reason, Rng};
 
 /// How long an ended link may take to deliver its last packet.
 const LINGER_TICKS: u32 = 120;
@@ -85,11 +85,14 @@ impl Server {
                     }
                     let secret = u128::from(self.rng.bits());
                     let (name, spectator) = (join.name, join.spectate);
+                    let account = join.secret.parse().ok().and_then(AccountId::new);
+                    let tenancy = account.map(|account| Tenancy { account, guard: Box::new(()) });
                     let host = match self.blueprint.clone().schema().entrance() {
                         Some(entrance) => self.zone(entrance),
                         None => &mut self.entrance,
                     };
-                    host.join(link, Arrival { name, spectator, secret, reservation: Box::new(()) });
+                    let reservation = Box::new(());
+                    host.join(link, Arrival { name, spectator, secret, reservation, tenancy });
                 }
                 Ok(Some(Ok(Intent::Resume(ticket, received)))) => {
                     let zone = self.zones.values_mut().find(|host| host.holds(ticket));

@@ -13,7 +13,7 @@ pub(crate) use rows::{Records, Rows};
 use crate::bucket::Bucket;
 use crate::data::Snapshot;
 use crate::protocol::ViewTime;
-use crate::{EntityId, PlayerId, Rng, Tick, TimerId};
+use crate::{AccountId, EntityId, PlayerId, Rng, Tick, TimerId};
 
 /// Everything in a room but its entities.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +44,7 @@ pub(crate) struct Facts {
 pub(crate) struct Player {
     pub id: PlayerId,
     pub name: String,
+    pub account: Option<AccountId>,
     pub connected: bool,
     /// The latest input, encoded. Empty stands for blank.
     pub input: Vec<u8>,

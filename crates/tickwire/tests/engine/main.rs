@@ -14,6 +14,7 @@ mod prediction;
 mod reconnection;
 mod replication;
 mod rewind;
+mod services;
 mod shapes;
 mod support;
 mod values;

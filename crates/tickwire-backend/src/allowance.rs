@@ -1,0 +1,85 @@
+//! Limits on how often something may happen.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv6Addr};
+use std::time::Duration;
+
+use crate::{AccountId, Refusal};
+
+/// `count` at once, coming back evenly over `per`.
+#[derive(Clone, Copy)]
+pub(crate) struct Rate {
+    pub count: u32,
+    pub per: Duration,
+}
+
+/// What is counted.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Counter {
+    Calls(AccountId),
+    AnonymousCalls(Network),
+    Signups(Network),
+    Passwords(Network),
+    BadSecrets(Network),
+    Guesses(String, Option<Network>),
+}
+
+/// An address, or the /64 that one IPv6 subscriber has the whole of.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Network(IpAddr);
+
+impl From<IpAddr> for Network {
+    fn from(address: IpAddr) -> Self {
+        Self(match address.to_canonical() {
+            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+            address => address,
+        })
+    }
+}
+
+/// For each counter, the time at which all that it has used will have come back.
+#[derive(Default)]
+pub(crate) struct Allowances(HashMap<Counter, Duration>);
+
+impl Allowances {
+    pub fn take(
+        &mut self,
+        counter: Counter,
+        rate: Rate,
+        cost: u32,
+        now: Duration,
+    ) -> Result<(), Refusal> {
+        let what = match counter {
+            Counter::Calls(_) | Counter::AnonymousCalls(_) => "calls",
+            Counter::Signups(_) => "new accounts from this address",
+            Counter::Passwords(_) => "passwords from this address",
+            Counter::BadSecrets(_) | Counter::Guesses(..) => "failed attempts",
+        };
+        let Some(each) = rate.per.checked_div(rate.count) else {
+            return Err(Refusal::new("rate_limited", format!("this server takes no {what}")));
+        };
+        let restored = self.0.entry(counter).or_default();
+        let then = (*restored).max(now) + each * cost;
+        match then.checked_sub(now + rate.per).filter(|wait| !wait.is_zero()) {
+            Some(wait) => {
+                let message =
+                    format!("too many {what}; try again in {} s", wait.as_secs_f32().ceil());
+                Err(Refusal::new("rate_limited", message))
+            }
+            None => {
+                *restored = then;
+                Ok(())
+            }
+        }
+    }
+
+    pub fn give_back(&mut self, counter: &Counter, rate: Rate) {
+        if let Some(restored) = self.0.get_mut(counter) {
+            *restored = restored.saturating_sub(rate.per / rate.count);
+        }
+    }
+
+    pub fn forget_restored(&mut self, now: Duration) {
+        self.0.retain(|_, restored| *restored > now);
+    }
+}

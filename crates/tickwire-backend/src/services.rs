@@ -1,0 +1,272 @@
+//! A backend that is running, as other threads reach it.
+
+use std::fmt::Display;
+use std::net::IpAddr;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Instant;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::clock::Clock;
+use crate::config::Config;
+use crate::engine::{
+    Caller, Engine, Fence, Job, Message, Notice, Order, Outlet, Respond, Session, SessionId, World,
+};
+use crate::limits::TABLES_POLL;
+use crate::store::{Database, Sql};
+use crate::tables::{Catalogue, Source, Watch};
+use crate::wire::{Request, from_json};
+use crate::{AccountId, Backend, Refusal, StartError};
+
+const SQLITE_FILE: &str = "tickwire.db";
+
+/// Calls a running backend from your own code, such as a route that a payment service posts to. It may call
+/// internal handlers.
+#[derive(Clone)]
+pub struct Services(Arc<Shared>);
+
+struct Shared {
+    config: Arc<Config>,
+    messages: Sender<Message>,
+    tables: Mutex<Arc<Catalogue>>,
+    sessions: AtomicU64,
+}
+
+/// A backend's threads. Dropping it finishes what has been asked, and stops them.
+pub struct Started {
+    /// The way to them.
+    pub services: Services,
+    engine: Option<JoinHandle<()>>,
+    /// Dropping it ends the thread that watches the tables.
+    _watching: Sender<()>,
+}
+
+/// A client's session, until it is dropped.
+pub struct Connection {
+    id: SessionId,
+    services: Services,
+}
+
+impl Backend {
+    /// Starts it on its database, or else on SQLite in `folder`. Only a server keeps house: fires timers,
+    /// reloads tables, and deletes what has expired.
+    #[doc(hidden)]
+    pub fn start(self, folder: &Path, keeps_house: bool) -> Result<Started, StartError> {
+        let database = self.database_in(folder)?;
+        Started::new(self.check()?, database, Clock::System(Instant::now()), keeps_house)
+    }
+
+    pub(crate) fn database_in(&self, folder: &Path) -> Result<Database, StartError> {
+        if let Some(url) = &self.database {
+            return Database::postgres(url)
+                .map_err(|why| StartError::Database(format!("given: {why}")));
+        }
+        let unusable = |error| StartError::Database(format!("in {}: {error}", folder.display()));
+        std::fs::create_dir_all(folder)
+            .and_then(|()| std::path::absolute(folder.join(SQLITE_FILE)))
+            .map(Database::Sqlite)
+            .map_err(unusable)
+    }
+
+    /// Whether it would start on a new SQLite database.
+    #[doc(hidden)]
+    pub fn is_new_in(&self, folder: &Path) -> bool {
+        self.database.is_none() && !folder.join(SQLITE_FILE).exists()
+    }
+}
+
+impl Started {
+    pub(crate) fn new(
+        config: Arc<Config>,
+        database: Database,
+        clock: Clock,
+        keeps_house: bool,
+    ) -> Result<Self, StartError> {
+        let watch = match &config.source {
+            Source::Path(path) if keeps_house => Some(Watch::new(path)),
+            _ => None,
+        };
+        let tables = Arc::new(Catalogue::load(&config).map_err(StartError::Tables)?);
+        let ((messages, inbox), (opened, opening)) = (mpsc::channel(), mpsc::channel());
+        let shared = Shared {
+            config: config.clone(),
+            messages: messages.clone(),
+            tables: tables.clone().into(),
+            sessions: 0.into(),
+        };
+        let (services, name) = (Services(shared.into()), database.name());
+        // The connection is made there, since this thread may be in a runtime of the program's own.
+        let engine = spawn("tickwire-backend", move || match Sql::open(database) {
+            Ok(sql) => {
+                drop(opened);
+                Engine::new(World::new(config, tables, sql), clock, messages, keeps_house)
+                    .run(&inbox);
+            }
+            Err(why) => drop(opened.send(why)),
+        })?;
+        if let Ok(why) = opening.recv() {
+            return Err(StartError::Database(format!("{name}: {why}")));
+        }
+        let (watching, stopped) = mpsc::channel();
+        let started =
+            Self { services: services.clone(), engine: Some(engine), _watching: watching };
+        if let Some(mut watch) = watch {
+            spawn("tickwire-tables", move || {
+                while stopped.recv_timeout(TABLES_POLL) == Err(RecvTimeoutError::Timeout) {
+                    if let Some(tables) = watch.poll(&services.0.config).map(Arc::new) {
+                        services.send(Message::Tables(tables.clone()));
+                        *services.0.tables.lock().unwrap_or_else(PoisonError::into_inner) = tables;
+                    }
+                }
+            })?;
+        }
+        Ok(started)
+    }
+
+    pub(crate) fn stop(&mut self) {
+        self.services.send(Message::Stop);
+        self.engine.take().into_iter().for_each(|engine| drop(engine.join()));
+    }
+}
+
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>, StartError> {
+    let thread = thread::Builder::new().name(name.into()).spawn(work);
+    thread.map_err(|error| StartError::Setup(format!("cannot start a thread: {error}")))
+}
+
+impl Drop for Started {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+impl Services {
+    /// Calls a handler, for an account or for none. With a key, one account's calls act once, ever.
+    pub async fn call<R: DeserializeOwned + 'static>(
+        &self,
+        account: Option<AccountId>,
+        key: Option<&str>,
+        service: impl Display,
+        args: impl Serialize,
+    ) -> Result<R, Refusal> {
+        let (respond, reply) = tokio::sync::oneshot::channel();
+        self.submit(account, Request::of(service, args, key), move |result| {
+            drop(respond.send(result))
+        });
+        from_json(&reply.await.unwrap_or_else(|_| Err(Self::stopped()))?)
+    }
+
+    /// The same, with JSON and a callback, which is dropped if the backend has stopped.
+    #[doc(hidden)]
+    pub fn submit(
+        &self,
+        account: Option<AccountId>,
+        request: Result<Request, Refusal>,
+        respond: impl FnOnce(Result<String, Refusal>) + Send + 'static,
+    ) {
+        let request = request.and_then(|request| match (&request.key, account) {
+            (Some(_), None) => {
+                Err(Refusal::new("bad_argument", "a key belongs to an account, so it needs one"))
+            }
+            _ => Ok(request),
+        });
+        self.order(Caller::Server(account), request, Box::new(respond));
+    }
+
+    /// The same for a room, whose call waits for the database if that is away.
+    #[doc(hidden)]
+    pub fn submit_for_room(
+        &self,
+        (account, fence): (AccountId, Fence),
+        request: Result<Request, Refusal>,
+        respond: impl FnOnce(Result<String, Refusal>) + Send + 'static,
+    ) {
+        self.order(
+            Caller::Room { account, fence, nonce: crate::random() },
+            request,
+            Box::new(respond),
+        );
+    }
+
+    /// The refusal for a call whose callback was dropped.
+    #[doc(hidden)]
+    pub fn stopped() -> Refusal {
+        Refusal::new("unavailable", "the server is stopping")
+    }
+
+    /// Opens an anonymous session. One with no outlet takes no pushes.
+    #[doc(hidden)]
+    pub fn connect(&self, address: IpAddr, outlet: Option<Outlet>) -> Connection {
+        let id = self.0.sessions.fetch_add(1, Ordering::Relaxed);
+        let session = Session { network: address.into(), outlet, signed_in: None, greeted: None };
+        self.send(Message::Job(Job::Open(id, session)));
+        Connection { id, services: self.clone() }
+    }
+
+    /// A table as clients may see it.
+    #[doc(hidden)]
+    pub fn table(&self, name: &str) -> Option<Arc<str>> {
+        self.0.tables.lock().unwrap_or_else(PoisonError::into_inner).public.get(name).cloned()
+    }
+
+    /// The description of the routes.
+    #[doc(hidden)]
+    pub fn openapi(&self) -> serde_json::Value {
+        crate::openapi::describe(&self.0.config.handlers)
+    }
+
+    fn order(&self, caller: Caller, request: Result<Request, Refusal>, respond: Respond) {
+        let order = Order { caller, request, hashing: Default::default(), respond };
+        self.send(Message::Job(Job::Call(order.into())));
+    }
+
+    pub(crate) fn send(&self, message: Message) {
+        drop(self.0.messages.send(message));
+    }
+}
+
+impl Connection {
+    /// Makes a call, having signed in with `secret` if that is given. Callbacks run in the order of their calls.
+    pub fn submit(
+        &self,
+        secret: Option<String>,
+        request: Result<Request, Refusal>,
+        respond: impl FnOnce(Result<String, Refusal>) + Send + 'static,
+    ) {
+        self.services.order(Caller::Client(self.id, secret), request, Box::new(respond));
+    }
+
+    /// The same, waiting for the reply.
+    pub async fn call(
+        &self,
+        secret: Option<String>,
+        request: Result<Request, Refusal>,
+    ) -> Result<String, Refusal> {
+        let (respond, reply) = tokio::sync::oneshot::channel();
+        self.submit(secret, request, move |result| drop(respond.send(result)));
+        reply.await.unwrap_or_else(|_| Err(Services::stopped()))
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.services.send(Message::Job(Job::Close(self.id)));
+    }
+}
+
+impl Notice {
+    /// As a WebSocket sends it.
+    pub fn into_message(self) -> String {
+        match self {
+            Self::Push(message) => message,
+            Self::SignedOut(why) => {
+                crate::wire::push(crate::builtin::SIGNED_OUT, &serde_json::json!(why).to_string())
+            }
+        }
+    }
+}
