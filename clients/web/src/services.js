@@ -9,6 +9,9 @@ const MAX_REQUEST_BYTES = 2 << 20;
 const SIGNED_OUT = 90;
 /** Pushes of one number that are kept until something listens for it. */
 const MAX_HELD = 256;
+const RETRY_PAUSE_MS = 250;
+/** The handlers whose keys the server does not keep. */
+const UNKEYED = /^(auth\..*|account\.(upgrade|link|password|delete)|[1-6]|1[1235])$/;
 
 /** @typedef {{ uid: number, secret: string }} SignedIn */
 /**
@@ -16,6 +19,7 @@ const MAX_HELD = 256;
  * @property {string} text
  * @property {boolean} isRepeatable Whether the server keeps its key, as it does for an account.
  * @property {boolean} isSent
+ * @property {boolean} isUncertain Whether an earlier attempt may have been carried out.
  * @property {(error: TickwireError | null, reply?: any) => void} settle
  */
 
@@ -115,8 +119,9 @@ export class Services {
     }
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => {
+        const wasSent = this.#pending.get(id)?.isSent;
         settle(lost("no reply came in time"));
-        this.#drop();
+        if (wasSent) this.#drop();
       }, CALL_TIMEOUT_MS);
       /** @type {Pending["settle"]} */
       const settle = (error, reply) => {
@@ -125,8 +130,8 @@ export class Services {
         if (error) reject(error);
         else resolve(reply);
       };
-      const isRepeatable = this.#account !== null && !String(value).startsWith("auth.");
-      this.#pending.set(id, { text, isRepeatable, isSent: false, settle });
+      const isRepeatable = this.#account !== null && !UNKEYED.test(String(value));
+      this.#pending.set(id, { text, isRepeatable, isSent: false, isUncertain: false, settle });
       this.#flush();
     });
   }
@@ -203,13 +208,30 @@ export class Services {
     } else if (id === undefined) {
       this.#emit(value, args);
     } else if (id !== 0) {
-      this.#pending.get(id)?.settle(error ? new TickwireError(error) : null, args);
+      const call = this.#pending.get(id);
+      if (call && error) this.#refuse(call, error);
+      else call?.settle(null, args);
     } else if (error && !["bad_credentials", "expired", "banned"].includes(error.code)) {
       // The secret could not be checked.
       this.#drop();
     } else {
       if (error) this.#signOut(error);
       this.#ready(true);
+    }
+  }
+
+  /**
+   * Some refusals say nothing of what an earlier attempt did.
+   * @param {Pending} call
+   * @param {{ code: string, message: string }} reason
+   */
+  #refuse(call, reason) {
+    call.isUncertain ||= call.isRepeatable && reason.code === "in_doubt";
+    if (call.isUncertain && ["in_doubt", "unavailable", "rate_limited"].includes(reason.code)) {
+      call.isSent = false;
+      setTimeout(() => this.#flush(), RETRY_PAUSE_MS);
+    } else {
+      call.settle(call.isUncertain && !this.#account ? lost(reason.message) : new TickwireError(reason));
     }
   }
 
@@ -227,6 +249,7 @@ export class Services {
     }
     for (const call of this.#pending.values()) {
       if (this.#isClosed || (call.isSent && !call.isRepeatable)) call.settle(lost("the connection was lost"));
+      call.isUncertain ||= call.isSent;
       call.isSent = false;
     }
     const wasReady = this.#isReady;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::engine::{SessionId, World};
-use crate::limits::{MAX_CATCH_UP, MAX_TICK_RATE};
-use crate::{AccountId, Call, Refusal};
+use crate::limits::{MAX_ACTIVITY_RECEIPTS, MAX_CATCH_UP, MAX_TICK_RATE};
+use crate::store::Receipt;
+use crate::{AccountId, Call, Refusal, failed};
 
 /// A player's tick, with its state. While an account has one, it is [playing](crate::Access::PLAYING).
 ///
@@ -14,8 +15,8 @@ use crate::{AccountId, Call, Refusal};
 /// is cheap as long as it reads no player.
 #[allow(unused_variables, reason = "the names document the hooks")]
 pub trait Activity: Clone + Send + 'static {
-    /// Ticks a second, up to 240.
-    const RATE: u32;
+    /// Ticks a second, from 1 to 240. It is asked once, as the activity begins.
+    fn rate(&self) -> u32;
 
     /// One step. A refusal undoes that step, and ends the activity.
     fn tick(&mut self, call: &mut Call) -> Result<(), Refusal>;
@@ -55,6 +56,10 @@ pub(crate) struct Running {
     rate: u32,
     /// Ticks fall on whole periods of the clock, so that those with one rate share a batch.
     next_beat: u64,
+    /// It was interrupted while the database was away, and its hook has yet to run.
+    has_ended: bool,
+    /// Newest last.
+    receipts: Arc<Vec<(String, Receipt)>>,
 }
 
 impl Clone for Running {
@@ -62,12 +67,28 @@ impl Clone for Running {
         Self {
             state: self.state.as_ref().map(|state| state.copy()),
             cause: self.cause.clone(),
+            receipts: self.receipts.clone(),
             ..*self
         }
     }
 }
 
 impl Running {
+    pub fn session(&self) -> SessionId {
+        self.session
+    }
+
+    pub fn receipt(&self, id: &str) -> Option<Receipt> {
+        let found = self.receipts.iter().find(|(known, _)| known == id && !self.has_ended);
+        found.map(|(_, receipt)| receipt.clone())
+    }
+
+    pub fn keep_receipt(&mut self, id: String, receipt: Receipt) {
+        let receipts = Arc::make_mut(&mut self.receipts);
+        receipts.drain(..(receipts.len() + 1).saturating_sub(MAX_ACTIVITY_RECEIPTS));
+        receipts.push((id, receipt));
+    }
+
     pub fn due(&self) -> Duration {
         Duration::from_nanos(
             (u128::from(self.next_beat) * 1_000_000_000).div_ceil(self.rate.into()) as u64,
@@ -82,7 +103,12 @@ fn beat_at(time: Duration, rate: u32) -> u64 {
 impl Call<'_> {
     /// Starts the caller's activity, in place of any that they had. The call must come from a WebSocket.
     pub fn play<A: Activity>(&mut self, activity: A) -> Result<(), Refusal> {
-        const { assert!(A::RATE >= 1 && A::RATE <= MAX_TICK_RATE, "RATE is from 1 to 240") };
+        let rate = activity.rate();
+        if !(1..=MAX_TICK_RATE).contains(&rate) {
+            return Err(failed(format!(
+                "an activity's rate is from 1 to {MAX_TICK_RATE}, not {rate}"
+            )));
+        }
         let uid = self.uid()?;
         let is_own = |&session: &_| {
             self.world.live.is_connected(session) && self.world.live.account(session) == Some(uid)
@@ -93,20 +119,37 @@ impl Call<'_> {
                 format!("{} needs a WebSocket to push to", self.cause),
             ));
         };
-        let (rate, cause) = (A::RATE, self.cause.clone());
-        let next_beat = beat_at(self.world.now.steady, rate) + 1;
-        let running = Running { state: Some(Box::new(activity)), session, cause, rate, next_beat };
-        if self.world.live.activity(uid).is_some_and(|earlier| earlier.session != session) {
+        if self
+            .world
+            .live
+            .activity(uid)
+            .is_some_and(|earlier| earlier.session != session || earlier.has_ended)
+        {
             self.world.interrupt(uid);
         }
+        let running = Running {
+            state: Some(Box::new(activity)),
+            session,
+            cause: self.cause.clone(),
+            rate,
+            next_beat: beat_at(self.world.now.steady, rate) + 1,
+            has_ended: false,
+            receipts: self
+                .world
+                .live
+                .activity(uid)
+                .map(|earlier| earlier.receipts.clone())
+                .unwrap_or_default(),
+        };
         self.world.live.set_activity(uid, Some(running));
         Ok(())
     }
 
     /// The caller's activity, if it is an `A`. Within its own tick it is `self`, and not here.
     pub fn playing<A: Activity>(&mut self) -> Option<&mut A> {
-        let state: &mut dyn Any =
-            &mut **self.world.live.activity_mut(self.account?)?.state.as_mut()?;
+        let running =
+            self.world.live.activity_mut(self.account?).filter(|running| !running.has_ended)?;
+        let state: &mut dyn Any = &mut **running.state.as_mut()?;
         state.downcast_mut()
     }
 
@@ -117,15 +160,21 @@ impl Call<'_> {
 }
 
 impl World {
-    /// Runs one tick of an activity, if that is due.
-    pub fn tick(&mut self, uid: AccountId) {
-        let now = self.now.steady;
-        if self.live.activity(uid).is_none_or(|running| running.due() > now) {
-            return;
+    /// Runs those ticks of an activity that are due.
+    pub fn catch_up(&mut self, uid: AccountId) {
+        while self.live.activity(uid).is_some_and(|running| running.due() <= self.now.steady) {
+            self.tick(uid);
         }
+    }
+
+    fn tick(&mut self, uid: AccountId) {
+        let now = self.now.steady;
         let running = self.live.activity_mut(uid).expect("it was just there");
         running.next_beat =
             running.next_beat.max(beat_at(now.saturating_sub(MAX_CATCH_UP), running.rate)) + 1;
+        if running.has_ended {
+            return self.interrupt(uid);
+        }
         let (session, cause) = (running.session, running.cause.clone());
         let ticked = self.atomically(|world| {
             let lent = world.live.activity_mut(uid).and_then(|running| running.state.take());
@@ -154,18 +203,23 @@ impl World {
     }
 
     fn interrupt(&mut self, uid: AccountId) {
-        let Some(Running { state, session, cause, .. }) = self.live.activity(uid).cloned() else {
-            return;
-        };
+        let Some(running) = self.live.activity(uid).cloned() else { return };
         self.live.set_activity(uid, None);
-        let Some(state) = state else { return };
+        let Some(state) = &running.state else { return };
+        let (session, cause) = (Some(running.session), running.cause.clone());
         let ended = self.atomically(|world| {
-            state.interrupted(&mut Call::new(world, Some(session), Some(uid), cause))
+            state.interrupted(&mut Call::new(world, session, Some(uid), cause))
         });
         // The hook cannot keep it going.
         self.live.set_activity(uid, None);
-        ended.unwrap_or_else(
-            |refusal| tracing::warn!(%uid, "an interrupted activity refused: {refusal}"),
-        );
+        match (ended, &self.store.sql.fault) {
+            (Ok(()), _) => {}
+            (Err(_), Some(_)) => {
+                _ = self.live.set_activity(uid, Some(Running { has_ended: true, ..running }))
+            }
+            (Err(refusal), None) => {
+                tracing::warn!(%uid, "an interrupted activity refused: {refusal}")
+            }
+        }
     }
 }

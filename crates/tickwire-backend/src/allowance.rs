@@ -17,6 +17,7 @@ pub(crate) struct Rate {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Counter {
     Calls(AccountId),
+    Receipts(AccountId),
     AnonymousCalls(Network),
     Signups(Network),
     Passwords(Network),
@@ -37,9 +38,13 @@ impl From<IpAddr> for Network {
     }
 }
 
-/// For each counter, the time at which all that it has used will have come back.
 #[derive(Default)]
-pub(crate) struct Allowances(HashMap<Counter, Duration>);
+pub(crate) struct Allowances {
+    /// For each counter, the time at which all that it has used will have come back.
+    restored: HashMap<Counter, Duration>,
+    /// What this batch has changed, as it was. A refused call still counts, but one that is run again counts once.
+    journal: Vec<(Counter, Duration)>,
+}
 
 impl Allowances {
     pub fn take(
@@ -51,6 +56,7 @@ impl Allowances {
     ) -> Result<(), Refusal> {
         let what = match counter {
             Counter::Calls(_) | Counter::AnonymousCalls(_) => "calls",
+            Counter::Receipts(_) => "calls with keys",
             Counter::Signups(_) => "new accounts from this address",
             Counter::Passwords(_) => "passwords from this address",
             Counter::BadSecrets(_) | Counter::Guesses(..) => "failed attempts",
@@ -58,7 +64,7 @@ impl Allowances {
         let Some(each) = rate.per.checked_div(rate.count) else {
             return Err(Refusal::new("rate_limited", format!("this server takes no {what}")));
         };
-        let restored = self.0.entry(counter).or_default();
+        let restored = self.restored.entry(counter.clone()).or_default();
         let then = (*restored).max(now) + each * cost;
         match then.checked_sub(now + rate.per).filter(|wait| !wait.is_zero()) {
             Some(wait) => {
@@ -67,19 +73,24 @@ impl Allowances {
                 Err(Refusal::new("rate_limited", message))
             }
             None => {
-                *restored = then;
+                self.journal.push((counter, std::mem::replace(restored, then)));
                 Ok(())
             }
         }
     }
 
     pub fn give_back(&mut self, counter: &Counter, rate: Rate) {
-        if let Some(restored) = self.0.get_mut(counter) {
+        if let Some(restored) = self.restored.get_mut(counter) {
+            self.journal.push((counter.clone(), *restored));
             *restored = restored.saturating_sub(rate.per / rate.count);
         }
     }
 
+    pub fn end_batch(&mut self, keep: bool) {
+        self.restored.extend(self.journal.drain(..).rev().filter(|_| !keep));
+    }
+
     pub fn forget_restored(&mut self, now: Duration) {
-        self.0.retain(|_, restored| *restored > now);
+        self.restored.retain(|_, restored| *restored > now);
     }
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tickwire::engine::read_reply;
 
 use crate::engine::{SessionId, World};
 use crate::handler::Handler;
-use crate::limits::MAX_CALL_DEPTH;
-use crate::wire::{from_json, to_json};
+use crate::limits::{FIRST_GAME_NUMBER, MAX_CALL_DEPTH};
+use crate::wire::write_args;
 use crate::{AccountId, Player, Refusal, Rng, Rows, failed};
 
 /// One call of a handler, which is one transaction over any number of players. If the handler refuses or
@@ -81,16 +82,15 @@ impl<'a> Call<'a> {
 
     /// Runs another handler, by number or name, within this transaction. If it refuses, its own changes
     /// are undone, and this one may go on.
-    pub fn call<R: DeserializeOwned + 'static>(
+    pub fn call<R: DeserializeOwned>(
         &mut self,
         service: impl Display,
         args: impl Serialize,
     ) -> Result<R, Refusal> {
         let config = self.world.config.clone();
         let handler = config.handlers.find(&service.to_string())?;
-        let reply = self.run(handler, &to_json(&args)?, false)?;
-        from_json(&reply)
-            .map_err(|why| failed(format!("the reply of {} does not fit: {why}", handler.name)))
+        let reply = self.run(handler, &write_args(&args)?, false)?;
+        read_reply(&reply).map_err(|why| failed(format!("{}: {why}", handler.name)))
     }
 
     pub(crate) fn run(
@@ -115,12 +115,20 @@ impl<'a> Call<'a> {
         Ok(reply)
     }
 
-    /// Sends a message to the connection that made this call, once it is stored. For a call from a timer,
+    /// Sends a message, with a number from 100 up, to the connection that made this call. For a call from a timer,
     /// a room or HTTP, it goes to each of the player's devices.
     pub fn push(&mut self, value: u32, args: impl Serialize) -> Result<(), Refusal> {
         match self.session.filter(|&session| self.world.live.is_connected(session)) {
-            Some(session) => self.world.push([session], value, &to_json(&args)?),
+            Some(session) => self.world.push([session], of_the_game(value)?, &write_args(&args)?),
             None => self.me()?.push(value, args),
         }
     }
+}
+
+/// Clients act on the built-in pushes, so a game must not send those.
+pub(crate) fn of_the_game(push: u32) -> Result<u32, Refusal> {
+    let reserved = || {
+        failed(format!("a game's pushes begin at {FIRST_GAME_NUMBER}, and {push} is below that"))
+    };
+    Some(push).filter(|&push| push >= FIRST_GAME_NUMBER).ok_or_else(reserved)
 }

@@ -112,7 +112,10 @@ impl Backend {
     ///
     /// It may be run again if its transaction is, so it must act only through its [`Call`]. Handlers run
     /// one at a time, so it must not wait for anything.
-    pub fn handler<A: DeserializeOwned + JsonSchema + 'static, R: Serialize + JsonSchema>(
+    pub fn handler<
+        A: DeserializeOwned + JsonSchema + 'static,
+        R: Serialize + JsonSchema + 'static,
+    >(
         mut self,
         number: u32,
         name: &str,

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::limits::MAX_NAME_BYTES;
-use crate::wire::{from_json, shown, to_json};
+use crate::wire::{read_args, shown, write_reply};
 use crate::{Call, Refusal};
 
 /// The states in which a client may call a handler. Join them with `|`.
@@ -69,7 +69,7 @@ pub(crate) struct Handler {
 }
 
 impl Handler {
-    pub fn new<A: DeserializeOwned + JsonSchema + 'static, R: Serialize + JsonSchema>(
+    pub fn new<A: DeserializeOwned + JsonSchema + 'static, R: Serialize + JsonSchema + 'static>(
         number: u32,
         name: &str,
         access: Access,
@@ -79,7 +79,7 @@ impl Handler {
             number,
             name: name.into(),
             access,
-            run: Box::new(move |call, args| to_json(&run(call, from_json(args)?)?)),
+            run: Box::new(move |call, args| write_reply(&run(call, read_args(args)?)?)),
             schemas: [SchemaGenerator::subschema_for::<A>, SchemaGenerator::subschema_for::<R>],
             cost: 1,
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::clock::{Clock, millis};
@@ -26,12 +26,20 @@ pub struct Device(usize);
 ///
 /// Its methods panic if the backend has a mistake, or the database cannot be opened.
 pub struct Harness {
-    devices: Vec<(Option<Connection>, mpsc::Receiver<Notice>)>,
+    devices: Vec<Client>,
     started: Started,
     config: Arc<Config>,
     database: Database,
     now: i64,
     _folder: TempDir,
+}
+
+struct Client {
+    connection: Option<Connection>,
+    address: IpAddr,
+    notices: (mpsc::Sender<Notice>, mpsc::Receiver<Notice>),
+    /// The last that it was given or gave.
+    secret: Option<Value>,
 }
 
 impl Harness {
@@ -57,10 +65,26 @@ impl Harness {
 
     /// The same, from an address of your choice.
     pub fn connect_from(&mut self, address: IpAddr) -> Device {
-        let (outlet, notices) = mpsc::channel();
-        let outlet = Arc::new(move |notice| drop(outlet.send(notice)));
-        self.devices.push((Some(self.started.services.connect(address, Some(outlet))), notices));
-        Device(self.devices.len() - 1)
+        self.devices.push(Client {
+            connection: None,
+            address,
+            notices: mpsc::channel(),
+            secret: None,
+        });
+        let device = Device(self.devices.len() - 1);
+        self.reconnect(device).map_or_else(fail, |()| device)
+    }
+
+    /// Gives a device a new connection, as after [`close`](Self::close) or [`restart`](Self::restart), and signs it in with
+    /// the last secret that it had.
+    pub fn reconnect(&mut self, device: Device) -> Result<(), Refusal> {
+        self.close(device);
+        let client = &mut self.devices[device.0];
+        let notices = client.notices.0.clone();
+        let outlet = Arc::new(move |notice| drop(notices.send(notice)));
+        client.connection = Some(self.started.services.connect(client.address, Some(outlet)));
+        let Some(secret) = client.secret.clone() else { return Ok(()) };
+        self.call(device, "auth.resume", json!({ "secret": secret })).map(drop)
     }
 
     /// A connection that is signed in as a new guest.
@@ -112,11 +136,22 @@ impl Harness {
         parsed(&reply)
     }
 
-    fn send(&self, device: Device, request: Result<Request, Refusal>) -> Result<Value, Refusal> {
-        let (respond, reply) = mpsc::channel();
-        let connection = self.devices[device.0].0.as_ref().expect("this connection has closed");
+    fn send(
+        &mut self,
+        device: Device,
+        request: Result<Request, Refusal>,
+    ) -> Result<Value, Refusal> {
+        let (client, (respond, reply)) = (&mut self.devices[device.0], mpsc::channel());
+        let args: Value = request
+            .as_ref()
+            .map_or(Value::Null, |request| request.args.parse().unwrap_or_else(fail));
+        let connection =
+            client.connection.as_ref().expect("this connection has closed; `reconnect` it");
         connection.submit(None, request, move |result| drop(respond.send(result)));
-        parsed(&reply)
+        let reply = parsed(&reply)?;
+        client.secret =
+            reply.get("secret").or(args.get("secret")).cloned().or(client.secret.take());
+        Ok(reply)
     }
 
     /// Takes the number and the arguments of each push that a connection has had since the last call.
@@ -126,12 +161,12 @@ impl Harness {
             let mut push: Value = serde_json::from_str(&notice.into_message()).unwrap_or_else(fail);
             (push["value"].as_u64().unwrap_or_default() as u32, push["args"].take())
         };
-        self.devices[device.0].1.try_iter().map(read).collect()
+        self.devices[device.0].notices.1.try_iter().map(read).collect()
     }
 
     /// Closes a connection.
     pub fn close(&mut self, device: Device) {
-        self.devices[device.0].0 = None;
+        self.devices[device.0].connection = None;
     }
 
     /// Lets time pass, with every tick and timer in its turn.
@@ -153,7 +188,7 @@ impl Harness {
 
     /// Stops the backend, which closes every connection, and starts it on the same database.
     pub fn restart(&mut self) {
-        self.devices.iter_mut().for_each(|(connection, _)| *connection = None);
+        self.devices.iter_mut().for_each(|client| client.connection = None);
         self.started.stop();
         self.started = start(&self.config, &self.database, self.now);
     }

@@ -19,6 +19,11 @@ pub const CALLS: Rate = Rate { count: 2000, per: Duration::from_secs(2) };
 pub const HEAVY: u32 = 50;
 pub const HEAVIEST: u32 = 500;
 pub const KEY_LIFE: Duration = DAY.saturating_mul(7);
+/// What one account's clients can have the server keep for their keys, in bytes.
+pub const RECEIPTS: Rate = Rate { count: 256 << 20, per: KEY_LIFE };
+/// What a receipt counts for besides its reply.
+pub const RECEIPT_BYTES: usize = 256;
+pub const MAX_ACTIVITY_RECEIPTS: usize = 64;
 pub const MAX_CALL_DEPTH: usize = 16;
 pub const MAX_PUSH_BYTES: usize = 256 << 10;
 /// Numbers below this are the built-in handlers' and pushes'.
@@ -63,8 +68,9 @@ pub const TRADE_LIFE: Duration = DAY.saturating_mul(7);
 
 // The engine.
 pub const MAX_BATCH: usize = 1024;
-/// A batch takes no more calls once their arguments fill this.
+/// A batch takes no more calls once their arguments fill this, or their replies.
 pub const MAX_BATCH_BYTES: usize = 8 << 20;
+pub const MAX_HELD_BATCH: usize = 16;
 pub const MAX_CONFLICTS: u32 = 8;
 pub const SQL_TIMEOUT: Duration = Duration::from_secs(5);
 pub const LOCK_TIMEOUT: Duration = Duration::from_secs(2);

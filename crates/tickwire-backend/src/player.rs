@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use crate::engine::World;
 use crate::limits::{MAX_ALL_FACTS_BYTES, MAX_FACT_BYTES, MAX_FACTS, MAX_TIMERS, MIN_TIMER_DELAY};
 use crate::store::{Record, Sql, params};
-use crate::wire::to_json;
+use crate::wire::write_args;
 use crate::{AccountId, Refusal, check_name, failed};
 
 /// Begins the names under which the built-in services keep their state.
@@ -55,7 +55,7 @@ impl Player<'_> {
     }
 
     /// Forgets what is stored under this name.
-    pub fn remove(&mut self, name: &str) -> Result<(), Refusal> {
+    pub fn unset(&mut self, name: &str) -> Result<(), Refusal> {
         if self.record().facts.contains_key(of_the_game(name)?) {
             self.world.store.set_fact(self.uid, name, None);
         }
@@ -93,8 +93,12 @@ impl Player<'_> {
 
     /// Sends a message to each of their devices that is connected, once the call is stored.
     pub fn push(&mut self, value: u32, args: impl Serialize) -> Result<(), Refusal> {
+        self.tell(crate::call::of_the_game(value)?, args)
+    }
+
+    pub(crate) fn tell(&mut self, value: u32, args: impl Serialize) -> Result<(), Refusal> {
         let sessions: Vec<_> = self.world.live.sessions_of(self.uid).collect();
-        self.world.push(sessions, value, &to_json(&args)?)
+        self.world.push(sessions, value, &write_args(&args)?)
     }
 
     /// Calls a handler for them after a delay, online or not, and across restarts. It takes the place of
@@ -109,7 +113,7 @@ impl Player<'_> {
         check_name("a timer's name", name)?;
         let service = self.world.config.handlers.find(&service.to_string())?.name.clone();
         let (uid, due, args) =
-            (self.uid, self.world.now.after(delay.max(MIN_TIMER_DELAY)), to_json(&args)?);
+            (self.uid, self.world.now.after(delay.max(MIN_TIMER_DELAY)), write_args(&args)?);
         let others = "SELECT COUNT(*) FROM timers WHERE uid = $1 AND name <> $2";
         if args.len() > MAX_FACT_BYTES
             || self.sql().count(others, params![uid, name])? >= MAX_TIMERS

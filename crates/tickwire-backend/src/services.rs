@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::net::IpAddr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -11,6 +12,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tickwire::engine::read_reply;
 
 use crate::clock::Clock;
 use crate::config::Config;
@@ -20,7 +22,7 @@ use crate::engine::{
 use crate::limits::TABLES_POLL;
 use crate::store::{Database, Sql};
 use crate::tables::{Catalogue, Source, Watch};
-use crate::wire::{Request, from_json};
+use crate::wire::Request;
 use crate::{AccountId, Backend, Refusal, StartError};
 
 const SQLITE_FILE: &str = "tickwire.db";
@@ -104,8 +106,13 @@ impl Started {
         let engine = spawn("tickwire-backend", move || match Sql::open(database) {
             Ok(sql) => {
                 drop(opened);
-                Engine::new(World::new(config, tables, sql), clock, messages, keeps_house)
-                    .run(&inbox);
+                let engine =
+                    Engine::new(World::new(config, tables, sql), clock, messages, keeps_house);
+                // Handlers' panics are caught further in. After any other, a restart is better than a server that stores nothing.
+                if catch_unwind(AssertUnwindSafe(|| engine.run(&inbox))).is_err() {
+                    tracing::error!("the backend's thread panicked, so the process ends");
+                    std::process::abort();
+                }
             }
             Err(why) => drop(opened.send(why)),
         })?;
@@ -146,19 +153,35 @@ impl Drop for Started {
 }
 
 impl Services {
-    /// Calls a handler, for an account or for none. With a key, one account's calls act once, ever.
-    pub async fn call<R: DeserializeOwned + 'static>(
+    /// Calls a handler by number or name, for an account or for none.
+    pub async fn call<R: DeserializeOwned>(
         &self,
         account: Option<AccountId>,
-        key: Option<&str>,
         service: impl Display,
         args: impl Serialize,
     ) -> Result<R, Refusal> {
+        self.ask(account, Request::of(service, args, None)).await
+    }
+
+    /// The same for a grant. One account's calls with one key act once, ever.
+    pub async fn call_once<R: DeserializeOwned>(
+        &self,
+        account: AccountId,
+        key: &str,
+        service: impl Display,
+        args: impl Serialize,
+    ) -> Result<R, Refusal> {
+        self.ask(Some(account), Request::of(service, args, Some(key))).await
+    }
+
+    async fn ask<R: DeserializeOwned>(
+        &self,
+        account: Option<AccountId>,
+        request: Result<Request, Refusal>,
+    ) -> Result<R, Refusal> {
         let (respond, reply) = tokio::sync::oneshot::channel();
-        self.submit(account, Request::of(service, args, key), move |result| {
-            drop(respond.send(result))
-        });
-        from_json(&reply.await.unwrap_or_else(|_| Err(Self::stopped()))?)
+        self.submit(account, request, move |result| drop(respond.send(result)));
+        read_reply(&reply.await.unwrap_or_else(|_| Err(Self::stopped()))?)
     }
 
     /// The same, with JSON and a callback, which is dropped if the backend has stopped.
@@ -169,12 +192,6 @@ impl Services {
         request: Result<Request, Refusal>,
         respond: impl FnOnce(Result<String, Refusal>) + Send + 'static,
     ) {
-        let request = request.and_then(|request| match (&request.key, account) {
-            (Some(_), None) => {
-                Err(Refusal::new("bad_argument", "a key belongs to an account, so it needs one"))
-            }
-            _ => Ok(request),
-        });
         self.order(Caller::Server(account), request, Box::new(respond));
     }
 
@@ -241,14 +258,15 @@ impl Connection {
         self.services.order(Caller::Client(self.id, secret), request, Box::new(respond));
     }
 
-    /// The same, waiting for the reply.
+    /// The same, waiting for the reply. `held` is kept until the call has run, even if nobody waits any more.
     pub async fn call(
         &self,
         secret: Option<String>,
         request: Result<Request, Refusal>,
+        held: impl Send + 'static,
     ) -> Result<String, Refusal> {
         let (respond, reply) = tokio::sync::oneshot::channel();
-        self.submit(secret, request, move |result| drop(respond.send(result)));
+        self.submit(secret, request, move |result| drop((respond.send(result), held)));
         reply.await.unwrap_or_else(|_| Err(Services::stopped()))
     }
 }

@@ -1,5 +1,6 @@
 //! Requests, replies and pushes as JSON.
 
+use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -137,20 +138,29 @@ pub(crate) fn push(value: u32, args: &str) -> String {
     format!(r#"{{"value":{value},"args":{args}}}"#)
 }
 
-/// `()` and `None` are `{}`.
 pub(crate) fn to_json(value: &impl Serialize) -> Result<String, Refusal> {
-    match serde_json::to_string(value) {
-        Ok(json) => Ok(if json == "null" { "{}".into() } else { json }),
-        Err(error) => Err(failed(format!("a value cannot be JSON: {error}"))),
-    }
+    serde_json::to_string(value).map_err(|error| failed(format!("a value cannot be JSON: {error}")))
 }
 
-/// Reads arguments or a reply. `()` takes anything.
-pub(crate) fn from_json<T: serde::de::DeserializeOwned + 'static>(
+/// Of a call or a push, where `()` and `None` are `{}`.
+pub(crate) fn write_args(args: &impl Serialize) -> Result<String, Refusal> {
+    to_json(args).map(|json| if json == "null" { "{}".into() } else { json })
+}
+
+fn is_unit<T: 'static>() -> bool {
+    TypeId::of::<T>() == TypeId::of::<()>()
+}
+
+/// `()` is `{}`.
+pub(crate) fn write_reply<T: Serialize + 'static>(reply: &T) -> Result<String, Refusal> {
+    to_json(reply).map(|json| if is_unit::<T>() { "{}".into() } else { json })
+}
+
+/// `()` takes any.
+pub(crate) fn read_args<T: serde::de::DeserializeOwned + 'static>(
     json: &str,
 ) -> Result<T, Refusal> {
-    let json =
-        if std::any::TypeId::of::<T>() == std::any::TypeId::of::<()>() { "null" } else { json };
+    let json = if is_unit::<T>() { "null" } else { json };
     serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(
         |error| {
             let cause = error.inner().to_string();

@@ -36,14 +36,6 @@ pub fn run(command: &Command) -> Result<()> {
             .export(out, audience)
             .with_context(|| format!("cannot write to {}", out.display()))?;
     }
-    for table in tables.iter() {
-        let rows = table.keys().len();
-        writeln!(
-            std::io::stdout(),
-            "{}: {rows} row{}",
-            table.name(),
-            if rows == 1 { "" } else { "s" }
-        )?;
-    }
+    write!(std::io::stdout(), "{}", tables.summary())?;
     Ok(())
 }

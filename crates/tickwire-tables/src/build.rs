@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::field::Base;
 use crate::grid::Grid;
-use crate::header::Header;
+use crate::header::{Header, repeats};
 use crate::limits::MAX_CELLS;
 use crate::problems::{At, Problems, quoted};
 use crate::table::Table;
@@ -86,8 +86,17 @@ fn resolve_references(sheets: &mut [(Grid, Option<Header>)], problems: &mut Prob
 fn table(mut grid: Grid, header: Header, problems: &mut Problems) -> Table {
     grid.fill_merged(header.first_row);
     let Grid { source, mut rows, has_semicolons, .. } = grid;
-    rows.drain(..header.first_row);
+    let top: Vec<_> = rows.drain(..header.first_row).collect();
+    let filled = rows.len();
     rows.retain(|row| header.is_data(row));
+    let notes = filled - rows.len();
+    for row in rows.iter().filter(|row| top.last().is_some_and(|types| repeats(row, types))) {
+        problems.add_at(
+            &source,
+            At(row.number, row.cells[0].0),
+            "the header is repeated here; a sheet holds one table",
+        );
+    }
     if rows.len() * header.fields.len() > MAX_CELLS {
         problems.add(&source, format!("its rows times its fields may be {MAX_CELLS} at most"));
         rows.clear();
@@ -127,7 +136,7 @@ fn table(mut grid: Grid, header: Header, problems: &mut Problems) -> Table {
         }
         read.push((row.number, values));
     }
-    Table { source, fields, rows: read, keys: has_key.then_some(keys) }
+    Table { source, fields, rows: read, notes, keys: has_key.then_some(keys) }
 }
 
 fn check_references(table: &Table, all: &[Table], problems: &mut Problems) {

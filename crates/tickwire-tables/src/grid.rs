@@ -17,8 +17,8 @@ pub(crate) struct Grid {
     pub source: Source,
     /// Those with anything in them, in order.
     pub rows: Vec<Row>,
-    /// Cells that are merged downwards: their rows, and their column.
-    pub merged: Vec<(RangeInclusive<u32>, u32)>,
+    /// The rows and the columns of each merged cell.
+    pub merged: Vec<[RangeInclusive<u32>; 2]>,
     /// Excel separates with semicolons where the comma is the decimal mark.
     pub has_semicolons: bool,
 }
@@ -45,7 +45,8 @@ pub(crate) enum Cell {
 pub(crate) enum Shown {
     Plainly,
     Grouped,
-    AsPercent,
+    /// As a percentage or a fraction, or with text of the format's own.
+    Otherwise,
     /// With zeros in front, to this width.
     Padded(u8),
 }
@@ -96,6 +97,14 @@ impl Grid {
         Self { source, rows: Vec::new(), merged: Vec::new(), has_semicolons: false }
     }
 
+    /// Whether it is a sheet of sentences, such as a workbook's cover.
+    pub fn is_prose(&self) -> bool {
+        let lines =
+            || self.rows.iter().map(|row| row.cells[0].1.text().filter(|_| row.cells.len() == 1));
+        lines().all(|line| line.is_some())
+            && lines().flatten().any(|line| line.contains([' ', '。']))
+    }
+
     pub fn put(&mut self, At(number, column): At, cell: Cell) {
         let index = match self.rows.last() {
             Some(last) if last.number == number => Ok(self.rows.len() - 1),
@@ -123,11 +132,18 @@ impl Grid {
 
     /// Gives a merged cell's value to each row that it stands beside, from the row at `first` on.
     pub fn fill_merged(&mut self, first: usize) {
-        for (numbers, column) in std::mem::take(&mut self.merged) {
+        for [numbers, columns] in std::mem::take(&mut self.merged) {
+            let column = *columns.start();
             let Some(top) = self.find(*numbers.start()).ok().filter(|&top| top >= first) else {
                 continue;
             };
             let Some(cell) = self.rows[top].get(column).cloned() else { continue };
+            if columns.count() > 1 && !cell.is_note() {
+                let why =
+                    "it is merged across columns; split it, or begin it with # if it is a heading";
+                self.put(At(*numbers.start(), column), Cell::Broken(why.into()));
+                continue;
+            }
             let below = self.rows[top + 1..].iter_mut();
             for row in below.take_while(|row| numbers.contains(&row.number)) {
                 if let Err(index) = row.find(column) {

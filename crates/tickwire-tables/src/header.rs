@@ -26,6 +26,14 @@ fn count_types(row: &Row) -> (usize, usize) {
     (cells.clone().filter(is_type).count(), cells.count())
 }
 
+/// Whether a row has the same texts as another.
+pub(crate) fn repeats(row: &Row, other: &Row) -> bool {
+    let is_same = |((a, cell), (b, twin)): (&(u32, Cell), &(u32, Cell))| {
+        a == b && cell.text().is_some() && cell.text() == twin.text()
+    };
+    row.cells.len() == other.cells.len() && row.cells.iter().zip(&other.cells).all(is_same)
+}
+
 /// The row above `types` that has a name for most of them. One that begins with `#` comes last, since
 /// it is a note unless the first column is.
 fn names_above(rows: &[Row], types: usize) -> Option<usize> {
@@ -68,6 +76,23 @@ impl Header {
             );
             return None;
         };
+        let is_code = |row: &Row| {
+            row.cells.iter().all(|(_, cell)| {
+                cell.text().is_some_and(|text| {
+                    text.starts_with(|c: char| c.is_ascii_lowercase())
+                        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+                })
+            })
+        };
+        if let [.., above, taken] = &grid.rows[..=names]
+            && above.cells.len() == taken.cells.len()
+            && is_code(above)
+            && !is_code(taken)
+        {
+            let message =
+                "the row above looks more like the fields' names; begin one of the two with #";
+            problems.add_at(&grid.source, At(taken.number, taken.cells[0].0), message);
+        }
         let (first_row, names, types) = (types + 1, &grid.rows[names], &grid.rows[types]);
         let (fields, skipped) = Default::default();
         let mut header =

@@ -10,12 +10,17 @@ use serde_json::Value;
 use serde_path_to_error::Segment;
 
 use crate::field::Field;
+use crate::grid::Grid;
 use crate::problems::{At, Problems, Source};
-use crate::{build, read};
+use crate::{build, header, read};
 
 /// A set of tables, whose cells and references are all sound.
 #[derive(Debug, Default)]
-pub struct Tables(Vec<Table>);
+pub struct Tables {
+    tables: Vec<Table>,
+    /// The sheets that hold only sentences.
+    prose: Vec<Source>,
+}
 
 /// One sheet's data.
 #[derive(Debug)]
@@ -24,6 +29,8 @@ pub struct Table {
     pub(crate) fields: Vec<Field>,
     /// Each with its number in the sheet.
     pub(crate) rows: Vec<(u32, Vec<Value>)>,
+    /// How many rows below the header are notes.
+    pub(crate) notes: usize,
     /// The number of each key's row, unless the key's type has a mistake.
     pub(crate) keys: Option<HashMap<Value, u32>>,
 }
@@ -46,7 +53,7 @@ impl Tables {
             (file.as_path(), read::bytes_of(file).and_then(|bytes| read::grids(file, &bytes)))
         });
         let tables = Self::of(grids)?;
-        if tables.0.is_empty() {
+        if tables.tables.is_empty() {
             return Err(Problems::one(path.as_ref().display(), "it has no sheet with a table"));
         }
         Ok(tables)
@@ -60,14 +67,38 @@ impl Tables {
     }
 
     fn of<'a>(
-        files: impl Iterator<Item = (&'a Path, Result<Vec<crate::grid::Grid>, String>)>,
+        files: impl Iterator<Item = (&'a Path, Result<Vec<Grid>, String>)>,
     ) -> Result<Self, Problems> {
         let (mut grids, mut problems) = (Vec::new(), Problems::default());
         for (file, read) in files {
             read.map_or_else(|why| problems.add(file.display(), why), |more| grids.extend(more));
         }
+        let is_cover = |grid: &mut Grid| grid.is_prose() && header::locate(&grid.rows).is_none();
+        let prose = grids.extract_if(.., is_cover).map(|grid| grid.source).collect();
         let tables = build::tables(grids, &mut problems);
-        problems.or(Self(tables))
+        problems.or(Self { tables, prose })
+    }
+
+    /// A line for each sheet, with what was read of it and what was passed over.
+    pub fn summary(&self) -> String {
+        let count = |count, what| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
+        let tables = self.iter().map(|table| {
+            let notes =
+                (table.notes > 0).then(|| format!(", and {} skipped", count(table.notes, "note")));
+            format!(
+                "{}: {}{}\n",
+                table.name(),
+                count(table.rows.len(), "row"),
+                notes.unwrap_or_default()
+            )
+        });
+        tables
+            .chain(
+                self.prose
+                    .iter()
+                    .map(|source| format!("{}: only text, so skipped\n", source.sheet)),
+            )
+            .collect()
     }
 
     /// The table from the sheet, or the CSV file, of this name.
@@ -77,7 +108,7 @@ impl Tables {
 
     /// Every table, in the order of their files and sheets.
     pub fn iter(&self) -> impl Iterator<Item = &Table> {
-        self.0.iter()
+        self.tables.iter()
     }
 }
 

@@ -111,5 +111,7 @@ pub mod engine {
         DATAGRAM_BACKLOG_BYTES, MAX_CLIENT_PACKET_BYTES, MAX_HELLO_BYTES, MAX_SERVER_PACKET_BYTES,
     };
     pub use crate::protocol::{Hello, Intent, JoinParts, clean_name, goodbye};
+    pub use crate::refusal::read_reply;
+    pub use crate::rules::ServiceCall;
     pub use crate::testing::random::random_value;
 }

@@ -8,6 +8,7 @@ use crate::tables::RulesRow;
 
 pub const BOARD: &str = "race";
 const TRACK: i64 = 8000;
+const RATE: u32 = 60;
 
 // The pushes.
 const QUIT: u32 = 703;
@@ -49,11 +50,13 @@ struct Finished {
 }
 
 impl Activity for Race {
-    const RATE: u32 = 60;
+    fn rate(&self) -> u32 {
+        RATE
+    }
 
     fn tick(&mut self, call: &mut Call) -> Result<(), Refusal> {
         self.ticks += u32::from(!self.paused);
-        if self.paused || self.ticks <= Self::RATE {
+        if self.paused || self.ticks <= RATE {
             return Ok(());
         }
         let start = *self.start.get_or_insert(call.now());
@@ -61,7 +64,7 @@ impl Activity for Race {
         call.push(MOVED, Moved { position: self.position })?;
         if self.position == TRACK {
             // The score is in steps, so that neither a pause nor a busy server changes it.
-            call.me()?.submit(BOARD, (self.ticks - Self::RATE).into())?;
+            call.me()?.submit_score(BOARD, (self.ticks - RATE).into())?;
             call.stop_playing();
             call.push(FINISHED, Finished { start, end: call.now() })?;
         }

@@ -9,9 +9,7 @@ use serde_json::value::RawValue;
 
 use super::Profile;
 use super::profile::Ban;
-use super::sign_in::{
-    Credentials, Token, add_login, claim, name_and_login, owner_of, subject_and_login,
-};
+use super::sign_in::{Credentials, add_login, claim, name_and_login, owner_of, subject_and_login};
 use crate::builtin::wallet::{Entry, Wallet};
 use crate::builtin::{boards, saves, trade};
 use crate::limits::MAX_EXPORTED_ENTRIES;
@@ -50,23 +48,74 @@ pub(super) fn get(call: &mut Call, (): ()) -> Result<Account, Refusal> {
     Ok(describe(&call.me()?))
 }
 
-pub(super) fn upgrade(call: &mut Call, credentials: Credentials) -> Result<Account, Refusal> {
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Upgrade {
+    name: String,
+    password: String,
+    /// If the account is linked to a token.
+    token: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Link {
+    token: String,
+    /// If the account has one.
+    password: Option<String>,
+}
+
+/// One of the account's ways in, unless it is a guest's.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Proof {
+    password: Option<String>,
+    token: Option<String>,
+}
+
+/// A stolen secret must not be enough to take an account, or to end it.
+fn prove(call: &mut Call, proof: Proof) -> Result<(), Refusal> {
+    let profile = call.me()?.record().profile.clone();
+    match proof {
+        _ if profile.is_guest() || !call.is_from_client() => Ok(()),
+        Proof { password: Some(password), .. } => confirm(call, &password),
+        Proof { token: Some(token), .. } => {
+            let is_own = Some(subject_and_login(call, &token)?.0) == profile.subject;
+            is_own
+                .then_some(())
+                .ok_or_else(|| Refusal::new("bad_credentials", "the token is another account's"))
+        }
+        _ => {
+            let field = if profile.password.is_some() { "password" } else { "token" };
+            Err(Refusal::new("missing_argument", format!("missing field `{field}`")))
+        }
+    }
+}
+
+pub(super) fn upgrade(
+    call: &mut Call,
+    Upgrade { name, password, token }: Upgrade,
+) -> Result<Account, Refusal> {
     if call.me()?.name().is_some() {
         return Err(Refusal::new(
             "already_upgraded",
             "the account has a name and password already",
         ));
     }
-    let [name, login, password] = claim(call, &credentials)?;
+    prove(call, Proof { password: None, token })?;
+    let [name, login, password] = claim(call, &Credentials { name, password })?;
     add_login(call, &login, call.uid()?)?;
     change(call, |profile| (profile.name, profile.password) = (Some(name), Some(password)))
 }
 
-pub(super) fn link(call: &mut Call, Token { token }: Token) -> Result<Account, Refusal> {
+pub(super) fn link(call: &mut Call, Link { token, password }: Link) -> Result<Account, Refusal> {
     let (subject, login) = subject_and_login(call, &token)?;
-    call.world.hashing.has_seen_secrets = true;
+
     match (owner_of(call, &login)?, call.me()?.record().profile.subject.is_some()) {
-        (None, false) => add_login(call, &login, call.uid()?)?,
+        (None, false) => {
+            prove(call, Proof { password, token: None })?;
+            add_login(call, &login, call.uid()?)?;
+        }
         (owner, _) if owner == call.account => {}
         _ => {
             return Err(Refusal::new(
@@ -78,7 +127,6 @@ pub(super) fn link(call: &mut Call, Token { token }: Token) -> Result<Account, R
     change(call, |profile| profile.subject = Some(subject))
 }
 
-/// A stolen secret must not be enough to take an account, or to end it.
 fn confirm(call: &mut Call, password: &str) -> Result<(), Refusal> {
     let Profile { name, password: hash, .. } = call.me()?.record().profile.clone();
     let name =
@@ -105,19 +153,9 @@ pub(super) fn change_password(
     })
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Deletion {
-    /// If the account has one.
-    password: Option<String>,
-}
-
-pub(super) fn delete(call: &mut Call, Deletion { password }: Deletion) -> Result<(), Refusal> {
+pub(super) fn delete(call: &mut Call, proof: Proof) -> Result<(), Refusal> {
     let uid = call.uid()?;
-    if call.me()?.name().is_some() && call.is_from_client() {
-        let missing = || Refusal::new("missing_argument", "missing field `password`");
-        confirm(call, &password.ok_or_else(missing)?)?;
-    }
+    prove(call, proof)?;
     call.stop_playing();
     call.session.into_iter().for_each(|session| call.world.sign_out(session));
     call.account = None;

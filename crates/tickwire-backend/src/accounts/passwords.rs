@@ -28,12 +28,11 @@ pub(crate) struct Task {
 /// A task with its hash, or `None` if the password does not match.
 type Done = (Task, Result<Option<String>, Refusal>);
 
-/// One call's dealings with passwords and secrets.
+/// One call's dealings with passwords.
 #[derive(Clone, Default)]
 pub(crate) struct Hashing {
     pub done: Vec<Done>,
     pub needed: Option<Task>,
-    pub has_seen_secrets: bool,
 }
 
 impl Hashing {
@@ -99,14 +98,19 @@ impl Call<'_> {
         let hash =
             hash.filter(|_| password.chars().count() <= *PASSWORD_CHARS.end()).ok_or_else(wrong)?;
         self.answer(Task::new(password, Some(hash)))?.ok_or_else(wrong)?;
-        counters.iter().for_each(|(counter, rate)| self.world.allowances.give_back(counter, *rate));
+        // The check is a call's first task, and a call with a second comes through here again.
+        if self.world.hashing.done.len() == 1 {
+            counters
+                .iter()
+                .for_each(|(counter, rate)| self.world.allowances.give_back(counter, *rate));
+        }
         Ok(())
     }
 
     fn answer(&mut self, task: Task) -> Result<Option<String>, Refusal> {
         let counter = Counter::Passwords(self.world.network(self.client()?));
+        self.world.has_seen_secrets = true;
         let hashing = &mut self.world.hashing;
-        hashing.has_seen_secrets = true;
         if let Some((_, answer)) = hashing.done.iter().find(|(done, _)| *done == task) {
             return answer.clone();
         }

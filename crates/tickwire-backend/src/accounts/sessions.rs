@@ -58,6 +58,11 @@ impl World {
 
     fn use_secret(&mut self, uid: AccountId, hash: &str) -> Result<(), Refusal> {
         let (life, now) = (self.config.settings.secret_life, self.now);
+        // A wrong secret must not be enough to have a whole record loaded.
+        self.store
+            .uncached_profile(uid)?
+            .map(|profile| profile.admit(hash, life, now))
+            .transpose()?;
         let profile = &self.store.find(uid)?.ok_or_else(bad_secret)?.profile;
         let index = profile.admit(hash, life, now)?;
         // Noting every use would make a write of every read.
@@ -73,7 +78,7 @@ impl World {
 impl Call<'_> {
     /// Signs the caller's connection in with a secret, for a game with a sign-in handler of its own.
     pub fn sign_in(&mut self, secret: &str) -> Result<AccountId, Refusal> {
-        self.world.hashing.has_seen_secrets = true;
+        self.world.has_seen_secrets = true;
         let uid = self.world.sign_in(self.client()?, secret)?;
         Ok(*self.account.insert(uid))
     }

@@ -61,9 +61,11 @@ pub(super) fn name_and_login(typed: &str) -> Result<(String, String), Refusal> {
     }
 }
 
-pub(super) fn subject_and_login(call: &Call, token: &str) -> Result<(String, String), Refusal> {
+pub(super) fn subject_and_login(call: &mut Call, token: &str) -> Result<(String, String), Refusal> {
+    call.world.has_seen_secrets = true;
+    let tokens = call.world.config.settings.tokens.as_ref();
     let tokens =
-        call.world.config.settings.tokens.as_ref().expect("these handlers come with a key");
+        tokens.ok_or_else(|| Refusal::new("bad_credentials", "this server takes no tokens"))?;
     tokens
         .subject(token, call.world.now)
         .map(|subject| (subject.clone(), format!("token:{subject}")))

@@ -95,7 +95,7 @@ impl World {
 
 impl Player<'_> {
     /// Submits a score to a board's present season, and returns the score that then stands.
-    pub fn submit(&mut self, board: &str, score: i64) -> Result<i64, Refusal> {
+    pub fn submit_score(&mut self, board: &str, score: i64) -> Result<i64, Refusal> {
         let (board, season) = self.world.board(board, None)?;
         let place = |score: i64| if board.lowest_first { score } else { -score };
         let key = params![self.uid, &board.name, season];
@@ -249,7 +249,7 @@ fn submit(call: &mut Call, Submission { board, score }: Submission) -> Result<Ow
     if !rules.trusts_clients && call.is_from_client() {
         return Err(Refusal::new("internal_only", format!("only the server submits to {board}")));
     }
-    Ok(OwnScore { score: call.me()?.submit(&board, score)?, board, season })
+    Ok(OwnScore { score: call.me()?.submit_score(&board, score)?, board, season })
 }
 
 fn remove(call: &mut Call, BoardName { board }: BoardName) -> Result<(), Refusal> {

@@ -70,5 +70,5 @@ fn grant(call: &mut Call, today: Date, reward: &Reward) -> Result<(), Refusal> {
     let reward = raw(reward(call, &day)?)?;
     let mut me = call.me()?;
     me.set_fact(LAST_DAY, &day)?;
-    me.push(DAILY_REWARD, Rewarded { date: &day.date, streak, total, reward })
+    me.tell(DAILY_REWARD, Rewarded { date: &day.date, streak, total, reward })
 }

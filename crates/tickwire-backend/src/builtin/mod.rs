@@ -17,6 +17,7 @@ use crate::{Refusal, failed};
 pub(crate) const SIGNED_OUT: u32 = 90;
 const DAILY_REWARD: u32 = 91;
 const TRADE_CHANGED: u32 = 92;
+pub(crate) const ACTIVITY_LOST: u32 = 93;
 
 /// Stored JSON, to pass on exactly as it was written.
 pub(crate) fn raw(json: String) -> Result<Box<RawValue>, Refusal> {

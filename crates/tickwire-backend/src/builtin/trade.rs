@@ -125,11 +125,12 @@ fn check(call: &mut Call, Trade { from, to, give, want, .. }: &Trade) -> Result<
 fn announce(call: &mut Call, trade: &Trade, status: &str) -> Result<(), Refusal> {
     [trade.from, trade.to]
         .into_iter()
-        .try_for_each(|uid| call.player(uid)?.push(TRADE_CHANGED, Changed { status, trade }))
+        .try_for_each(|uid| call.player(uid)?.tell(TRADE_CHANGED, Changed { status, trade }))
 }
 
 fn offer(call: &mut Call, TradeOffer { to, give, want }: TradeOffer) -> Result<Trade, Refusal> {
-    let (id, expires) = (crate::random() as i64 & MAX_AMOUNT, call.world.now.after(TRADE_LIFE));
+    // Some languages write a number with 14 digits at most.
+    let (id, expires) = ((crate::random() >> 18) as i64, call.world.now.after(TRADE_LIFE));
     let trade = Trade { id, from: call.uid()?, to, give, want, expires };
     check(call, &trade)?;
     // One sender must not be able to fill another's list.

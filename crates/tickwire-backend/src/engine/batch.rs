@@ -4,28 +4,30 @@ use super::jobs::{Job, Outcome};
 use super::live::{Notice, Outlet};
 use super::orders::Caller;
 use super::{Engine, Message};
-use crate::limits::{MAX_CONFLICTS, REST};
+use crate::AccountId;
+use crate::activity::Running;
+use crate::builtin::ACTIVITY_LOST;
+use crate::limits::{MAX_BATCH_BYTES, MAX_CONFLICTS, REST};
 use crate::store::Fault;
+use crate::wire::push;
 
 type Finished = Vec<(Outcome, Vec<(Outlet, Notice)>)>;
 
 impl Engine {
-    pub(super) fn run_batch(&mut self, jobs: Vec<Job>) {
-        let mut conflicts = 0;
-        let finished = loop {
-            let fault = match self.attempt(&jobs) {
-                Ok(finished) => break finished,
-                Err(fault) => fault,
-            };
-            if let Fault::InDoubt(_) = fault {
-                // An activity may have been paid for the step that it is about to take again.
-                let changed = self.world.store.changed();
-                self.world.live.undo(0);
-                changed.into_iter().for_each(|uid| _ = self.world.live.set_activity(uid, None));
-                self.world.live.commit();
-            }
+    /// Returns the jobs that it had no room for.
+    pub(super) fn run_batch(&mut self, mut jobs: Vec<Job>) -> Vec<Job> {
+        let (mut conflicts, mut doubtful) = (0, Vec::new());
+        let mut finished = loop {
+            let (finished, fault) = self.attempt(&jobs);
+            self.world.allowances.end_batch(fault.is_none());
+            let Some(fault) = fault else { break finished };
+            let changed = self.world.store.changed();
             self.world.store.roll_back();
             self.world.live.undo(0);
+            if let Fault::InDoubt(_) = fault {
+                doubtful = finished;
+                changed.into_iter().for_each(|uid| self.lose_activity(uid, &fault));
+            }
             conflicts += 1;
             self.world.store.sql.fault = match fault {
                 Fault::Conflict if conflicts < MAX_CONFLICTS => None,
@@ -41,35 +43,61 @@ impl Engine {
             }
         };
         self.world.live.commit();
-        self.deliver(jobs, finished);
-        if let Some(Fault::InDoubt(why)) = &self.world.store.sql.fault {
+        // A call that went well before must not now be refused for good, such as for a sign-in that was undone.
+        if let Some(fault @ Fault::InDoubt(why)) = &self.world.store.sql.fault {
+            for ((outcome, _), (before, _)) in finished.iter_mut().zip(doubtful) {
+                if let (Outcome::Reply(Err(refusal)), Outcome::Reply(Ok(_))) = (outcome, before) {
+                    *refusal = fault.refusal();
+                }
+            }
             self.world.store.sql.fault = Some(Fault::Down(why.clone()));
         }
+        let rest = jobs.split_off(finished.len());
+        self.deliver(jobs, finished);
+        rest
     }
 
-    fn attempt(&mut self, jobs: &[Job]) -> Result<Finished, Fault> {
+    /// It may have been paid for the step that it would take again, so not even its `interrupted` hook can run.
+    fn lose_activity(&mut self, uid: AccountId, fault: &Fault) {
+        let world = &mut self.world;
+        let Some(session) = world.live.activity(uid).map(Running::session) else { return };
+        world.live.set_activity(uid, None);
+        world.live.commit();
+        world.notify(
+            session,
+            Notice::Push(push(ACTIVITY_LOST, &serde_json::json!(fault.refusal()).to_string())),
+        );
+        world.notices.drain(..).for_each(|(outlet, notice)| outlet(notice));
+    }
+
+    /// Gives the fault too, if one arose.
+    fn attempt(&mut self, jobs: &[Job]) -> (Finished, Option<Fault>) {
         let world = &mut self.world;
         let was_down = world.store.sql.fault.is_some();
         world.now = self.clock.now();
         world.store.begin(world.now.steady);
         let _ = world.prefetch(jobs);
-        let (mut finished, mut hashing) = (Vec::with_capacity(jobs.len()), Vec::new());
+        let (mut finished, mut hashing, mut bytes) =
+            (Vec::with_capacity(jobs.len()), Vec::new(), 0);
         for job in jobs {
             let must_wait = job
                 .session()
                 .is_some_and(|id| self.parked.contains_key(&id) || hashing.contains(&id));
             let outcome = if must_wait { Outcome::Wait } else { world.run(job) };
             hashing.extend(job.session().filter(|_| matches!(outcome, Outcome::Hash(_))));
+            if let Outcome::Reply(Ok(reply)) = &outcome {
+                bytes += reply.len();
+            }
             finished.push((outcome, std::mem::take(&mut world.notices)));
-            if !was_down && world.store.sql.fault.is_some() {
+            if bytes > MAX_BATCH_BYTES || !was_down && world.store.sql.fault.is_some() {
                 break;
             }
         }
         if was_down {
-            return Ok(finished);
+            return (finished, None);
         }
         let _ = world.store.sql.check().and_then(|()| world.store.commit());
-        world.store.sql.fault.clone().map_or(Ok(finished), Err)
+        (finished, world.store.sql.fault.clone())
     }
 
     fn deliver(&mut self, jobs: Vec<Job>, finished: Finished) {
@@ -79,7 +107,7 @@ impl Engine {
                 (_, Job::Call(order), _)
                     if is_down && matches!(order.caller, Caller::Room { .. }) =>
                 {
-                    held.push(order)
+                    held.push(Job::Call(order))
                 }
                 (_, Job::Call(order), Outcome::Reply(reply)) => (order.respond)(reply),
                 (Some(session), Job::Call(mut order), Outcome::Hash(task)) => {
@@ -99,6 +127,6 @@ impl Engine {
             }
             notices.into_iter().for_each(|(outlet, notice)| outlet(notice));
         }
-        held.into_iter().rev().for_each(|order| self.held.push_front(order));
+        held.into_iter().rev().for_each(|job| self.held.push_front(job));
     }
 }

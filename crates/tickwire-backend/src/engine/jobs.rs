@@ -75,13 +75,13 @@ impl World {
                 self.live.set_session(*id, None);
             }
             Job::Call(order) => {
-                self.hashing = order.hashing.clone();
+                (self.hashing, self.has_seen_secrets) = (order.hashing.clone(), false);
                 let reply = self.obey(order);
                 let Hashing { needed, .. } = std::mem::take(&mut self.hashing);
                 outcome = needed.map_or(Outcome::Reply(reply), Outcome::Hash);
                 order.session().into_iter().for_each(|session| self.greet(session));
             }
-            Job::Tick(uid) => self.tick(*uid),
+            Job::Tick(uid) => self.catch_up(*uid),
             Job::Check(id) if self.check_session(*id).is_ok() => self.greet(*id),
             Job::Check(_) => {}
             Job::Timers => _ = self.fire_timers(),

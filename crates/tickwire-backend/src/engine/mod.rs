@@ -24,7 +24,9 @@ pub(crate) use world::World;
 use crate::Refusal;
 use crate::accounts::Hashers;
 use crate::clock::Clock;
-use crate::limits::{MAX_BATCH_BYTES, MAX_ROOM_CALLS, STOP_PATIENCE, SWEEP_INTERVAL};
+use crate::limits::{
+    MAX_BATCH_BYTES, MAX_HELD_BATCH, MAX_ROOM_CALLS, STOP_PATIENCE, SWEEP_INTERVAL,
+};
 use crate::tables::Catalogue;
 
 pub(crate) enum Message {
@@ -49,7 +51,7 @@ pub(crate) struct Engine {
     /// What waits behind a call whose password is being hashed.
     parked: HashMap<SessionId, Vec<Job>>,
     /// Rooms' calls that the database has yet to take. Nobody would repeat them, and all else comes after them.
-    held: VecDeque<Box<Order>>,
+    held: VecDeque<Job>,
     rests_until: Duration,
     /// `None` in a process that only visits, and so leaves timers to the server.
     next_sweep: Option<Duration>,
@@ -112,9 +114,10 @@ impl Engine {
         if now.steady >= self.rests_until {
             self.world.store.sql.fault = None;
             if !self.held.is_empty() {
-                let oldest =
-                    self.held.drain(..self.held.len().min(max_batch)).map(Job::Call).collect();
-                return self.run_batch(oldest);
+                // A few at a time, so that their number is never what fails them.
+                let oldest = self.held.drain(..self.held.len().min(MAX_HELD_BATCH)).collect();
+                let rest = self.run_batch(oldest);
+                return rest.into_iter().rev().for_each(|job| self.held.push_front(job));
             }
         }
         if self.next_sweep.is_some_and(|sweep| sweep <= now.steady) {
@@ -142,7 +145,7 @@ impl Engine {
                 job => jobs.push(job),
             }
         }
-        self.run_batch(jobs);
+        self.run_batch(jobs).into_iter().rev().for_each(|job| self.queue.push_front(job));
         if is_ticking {
             self.world.live.find_next_tick();
         }
@@ -150,7 +153,7 @@ impl Engine {
 
     fn hold(&mut self, order: Box<Order>) {
         if self.held.len() < MAX_ROOM_CALLS {
-            self.held.push_back(order);
+            self.held.push_back(Job::Call(order));
         } else {
             give_up(*order, "too many rooms' calls are waiting for the database");
         }
@@ -180,8 +183,20 @@ impl Engine {
 
     fn stop(mut self) {
         self.next_sweep = None;
-        self.queue.extend(self.world.live.signed_in().map(Job::Close));
         let deadline = self.clock.now().steady + STOP_PATIENCE;
+        self.drain(deadline);
+        // Their passwords will come too late.
+        self.parked.clear();
+        self.queue.extend(self.world.live.signed_in().map(Job::Close));
+        self.drain(deadline);
+        for job in self.held.into_iter().chain(self.queue) {
+            if let Job::Call(order) = job {
+                give_up(*order, "the server stopped while the database was away");
+            }
+        }
+    }
+
+    fn drain(&mut self, deadline: Duration) {
         while !(self.queue.is_empty() && self.held.is_empty()) && self.clock.now().steady < deadline
         {
             match self.clock {
@@ -190,9 +205,6 @@ impl Engine {
             }
             self.step();
         }
-        self.held
-            .into_iter()
-            .for_each(|order| give_up(*order, "the server stopped while the database was away"));
     }
 }
 

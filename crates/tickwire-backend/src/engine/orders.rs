@@ -5,10 +5,10 @@ use super::world::World;
 use crate::accounts::Hashing;
 use crate::allowance::Counter;
 use crate::handler::Handler;
-use crate::limits::{CALLS, FENCE_LIFE, KEY_LIFE};
+use crate::limits::{CALLS, FENCE_LIFE, KEY_LIFE, RECEIPT_BYTES, RECEIPTS};
 use crate::store::{Receipt, params};
 use crate::wire::{Request, shown};
-use crate::{AccountId, Call, Refusal};
+use crate::{Access, AccountId, Call, Refusal};
 
 pub(crate) type Respond = Box<dyn FnOnce(Result<String, Refusal>) + Send>;
 
@@ -73,7 +73,12 @@ impl World {
         let found =
             request.and_then(|request| Ok((request, config.handlers.find(&request.service)?)));
         if let Caller::Client(session, secret) = &order.caller {
+            // A tool that signs every request must still be able to sign in afresh.
+            let signs_in = found.as_ref().is_ok_and(|(_, handler)| {
+                handler.name.starts_with("auth.") && handler.access == Access::ANYONE
+            });
             match secret {
+                Some(_) if signs_in => {}
                 Some(secret) => {
                     self.atomically(|world| world.sign_in(*session, secret).map(drop))?
                 }
@@ -102,8 +107,8 @@ impl World {
         let receipt = account.and_then(|uid| Some((uid, order.receipt(uid)?)));
         let (key, hash) = request.key.as_ref().map_or(("", ""), |(key, hash)| (key, hash));
         let fingerprint = format!("{}:{hash}", handler.name);
-        if let Some((_, (id, _))) = &receipt
-            && let Some(earlier) = self.store.receipts.get(&mut self.store.sql, id)?
+        if let Some((uid, (id, _))) = &receipt
+            && let Some(earlier) = self.find_receipt(*uid, id)?
         {
             let reused = || {
                 Refusal::new(
@@ -124,24 +129,41 @@ impl World {
         // The server may name an account that does not exist.
         account.map(|uid| call.player(uid).map(drop)).transpose()?;
         let reply = call.run(handler, &request.args, true)?;
-        if !self.has_acted_since(mark) {
+        if !self.has_acted(mark) {
             return Ok(reply);
         }
         if let Caller::Room { fence, .. } = order.caller {
             self.pass(fence)?;
         }
         // A receipt would hold the secret that was given out, or a quick hash of a password.
-        if let Some((uid, (id, lasts))) = receipt.filter(|_| !self.hashing.has_seen_secrets) {
-            let expires = if lasts { i64::MAX } else { self.now.after(KEY_LIFE) };
-            self.store.touch(uid);
-            self.store.receipts.add(
-                id,
-                uid,
-                Receipt { fingerprint, reply: reply.clone() },
-                expires,
-            );
+        let Some((uid, (id, lasts))) = receipt.filter(|_| !self.has_seen_secrets) else {
+            return Ok(reply);
+        };
+        let receipt = Receipt { fingerprint, reply: reply.clone() };
+        // A call that did nothing but start or change an activity is undone when that ends, and so is its receipt.
+        if !self.has_left_a_trace(mark)
+            && let Some(running) = self.live.activity_mut(uid)
+        {
+            running.keep_receipt(id, receipt);
+            return Ok(reply);
         }
+        if order.session().is_some() {
+            let bytes = (reply.len() + RECEIPT_BYTES).min(RECEIPTS.count as usize) as u32;
+            self.allowances.take(Counter::Receipts(uid), RECEIPTS, bytes, self.now.steady)?;
+        }
+        self.store.touch(uid);
+        self.store.receipts.add(
+            id,
+            uid,
+            receipt,
+            if lasts { i64::MAX } else { self.now.after(KEY_LIFE) },
+        );
         Ok(reply)
+    }
+
+    fn find_receipt(&mut self, uid: AccountId, id: &str) -> Result<Option<Receipt>, Refusal> {
+        let stored = self.store.receipts.get(&mut self.store.sql, id)?;
+        Ok(stored.or_else(|| self.live.activity(uid)?.receipt(id)))
     }
 
     fn pass(&mut self, Fence { room, epoch }: Fence) -> Result<(), Refusal> {

@@ -25,6 +25,8 @@ pub(crate) struct World {
     /// For the job at hand.
     pub rng: Option<Rng>,
     pub hashing: Hashing,
+    /// Whether it has dealt with a password, a token or a secret, and so must leave no receipt.
+    pub has_seen_secrets: bool,
     pub notices: Vec<(Outlet, Notice)>,
 }
 
@@ -49,6 +51,7 @@ impl World {
             next_timer: i64::MAX,
             rng,
             hashing,
+            has_seen_secrets: false,
             notices,
         }
     }
@@ -57,10 +60,13 @@ impl World {
         Mark { store: self.store.mark(), live: self.live.mark(), notices: self.notices.len() }
     }
 
-    pub(super) fn has_acted_since(&self, mark: Mark) -> bool {
-        self.store.has_changed_since(mark.store)
-            || self.live.mark() > mark.live
-            || self.notices.len() > mark.notices
+    /// Whether anything has been done that would outlast the connection.
+    pub(super) fn has_left_a_trace(&self, since: Mark) -> bool {
+        self.store.has_changed_since(since.store) || self.notices.len() > since.notices
+    }
+
+    pub(super) fn has_acted(&self, since: Mark) -> bool {
+        self.has_left_a_trace(since) || self.live.mark() > since.live
     }
 
     /// Undoes all that `act` did if it refuses or panics, or if it went on past a failure of the database.

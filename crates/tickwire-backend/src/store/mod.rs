@@ -107,6 +107,15 @@ impl Store {
         Ok(record)
     }
 
+    /// The profile alone of an account that exists and is not cached.
+    pub fn uncached_profile(&mut self, uid: AccountId) -> Result<Option<Profile>, Refusal> {
+        if self.records.contains_key(&uid) {
+            return Ok(None);
+        }
+        let found = self.sql.one("SELECT profile FROM accounts WHERE uid = $1", params![uid])?;
+        found.map(|(json,): (String,)| read_profile(uid, &json)).transpose()
+    }
+
     /// One that `find` has given in this batch.
     pub fn record(&self, uid: AccountId) -> &Record {
         &self.records[&uid]
@@ -132,8 +141,7 @@ impl Store {
                 "fact" => _ = record.facts.insert(name, text.into()),
                 "entries" => record.entries = number,
                 _ => {
-                    let damaged = |error| failed(format!("account {uid} is damaged: {error}"));
-                    record.profile = serde_json::from_str(&text).map_err(damaged)?;
+                    record.profile = read_profile(uid, &text)?;
                     (record.version, exists) = (number, true);
                 }
             }
@@ -354,6 +362,10 @@ impl Record {
             None => self.facts.remove(name),
         }
     }
+}
+
+fn read_profile(uid: AccountId, json: &str) -> Result<Profile, Refusal> {
+    serde_json::from_str(json).map_err(|error| failed(format!("account {uid} is damaged: {error}")))
 }
 
 /// From a column.

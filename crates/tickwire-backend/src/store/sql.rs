@@ -266,7 +266,7 @@ impl Drop for Sql {
 }
 
 impl Fault {
-    fn refusal(&self) -> Refusal {
+    pub fn refusal(&self) -> Refusal {
         match self {
             Self::InDoubt(_) => Refusal::new(
                 "in_doubt",

@@ -52,8 +52,8 @@ fn tables_are_exported_only_if_all_are_sound() {
     let folder = tempfile::tempdir().unwrap();
     let (sheet, out) = (folder.path().join("items.csv"), folder.path().join("out"));
     let export = format!("tables export {} --out {}", sheet.display(), out.display());
-    fs::write(&sheet, "id\nint\n1").unwrap();
-    assert_eq!(tickwire(&export).output().unwrap().stdout, b"items: 1 row\n");
+    fs::write(&sheet, "id\nint\n1\n#2").unwrap();
+    assert_eq!(tickwire(&export).output().unwrap().stdout, b"items: 1 row, and 1 note skipped\n");
     fs::write(&sheet, "id\nint\n2\nx").unwrap();
     for command in [export, format!("tables check {}", folder.path().display())] {
         assert!(

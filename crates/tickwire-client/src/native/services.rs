@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tickwire::Refusal;
+use tickwire::engine::read_reply;
 
 use super::address::Address;
 use super::websocket::Stream;
@@ -18,6 +19,14 @@ const MAX_REQUEST_BYTES: usize = 2 << 20;
 const MAX_REPLY_BYTES: usize = 128 << 20;
 const MAX_WAITING_PUSHES: usize = 65_536;
 const SIGNED_OUT: u32 = 90;
+const RETRY_PAUSE: Duration = Duration::from_millis(250);
+
+/// The handlers that give a secret, those that end it, and the others whose keys the server does not keep.
+const SIGN_IN: [&str; 8] =
+    ["auth.guest", "1", "auth.register", "2", "auth.login", "3", "auth.token", "5"];
+const SIGN_OUT: [&str; 4] = ["auth.logout", "6", "account.delete", "15"];
+const UNKEYED: [&str; 6] =
+    ["account.upgrade", "11", "account.link", "12", "account.password", "13"];
 
 /// Calls a server's handlers, and takes its pushes. Its methods block, so a game gives it a thread.
 ///
@@ -70,12 +79,8 @@ impl Push {
     }
 }
 
-/// An empty object also passes for `()`.
 fn read<T: DeserializeOwned>(json: &RawValue) -> Result<T, Refusal> {
-    let unit = |error| {
-        if json.get() == "{}" { serde_json::from_str("null").or(Err(error)) } else { Err(error) }
-    };
-    serde_json::from_str(json.get()).or_else(unit).map_err(malformed)
+    read_reply(json.get())
 }
 
 fn malformed(error: serde_json::Error) -> Refusal {
@@ -83,7 +88,7 @@ fn malformed(error: serde_json::Error) -> Refusal {
 }
 
 fn lost(why: impl Display) -> Refusal {
-    Refusal::new("link_lost", format!("the connection was lost: {why}"))
+    Refusal::new("link_lost", format!("the call may or may not have been carried out: {why}"))
 }
 
 impl Services {
@@ -104,17 +109,42 @@ impl Services {
         self.secret.as_deref()
     }
 
-    /// Calls a handler by number or name, and waits up to 30 seconds for its reply.
+    /// Calls a handler by number or name. If it cannot tell whether the call was carried out, it repeats it for
+    /// 30 seconds, and then refuses with `link_lost`.
     pub fn call<R: DeserializeOwned>(
         &mut self,
         service: impl Display,
         args: impl Serialize,
     ) -> Result<R, Refusal> {
         let random = || getrandom::u64().expect("the operating system gives random numbers");
-        self.call_once(&format!("{:016x}{:016x}", random(), random()), service, args)
+        let (key, service) = (format!("{:016x}{:016x}", random(), random()), service.to_string());
+        let (deadline, mut is_uncertain) = (Instant::now() + CALL_TIMEOUT, false);
+        loop {
+            let is_repeatable = self.is_repeatable(&service);
+            let refusal = match self.call_once(&key, &service, &args) {
+                Err(refusal) if is_repeatable => refusal,
+                settled => return settled,
+            };
+            match (refusal.code(), is_uncertain) {
+                ("link_lost" | "in_doubt", _)
+                | ("unreachable" | "unavailable" | "rate_limited", true) => {}
+                _ if is_uncertain && self.secret.is_none() => {}
+                _ => return Err(refusal),
+            }
+            if Instant::now() > deadline || self.secret.is_none() {
+                return Err(lost(refusal));
+            }
+            is_uncertain = true;
+            std::thread::sleep(RETRY_PAUSE);
+        }
     }
 
-    /// The same with a key of your own, so that it is safe to repeat after any failure, or a restart.
+    fn is_repeatable(&self, service: &str) -> bool {
+        self.secret.is_some()
+            && ![&SIGN_IN[..], &SIGN_OUT, &UNKEYED].iter().any(|names| names.contains(&service))
+    }
+
+    /// One attempt, with a key of your own. It is safe to repeat after any failure, or a restart of the game.
     pub fn call_once<R: DeserializeOwned>(
         &mut self,
         key: &str,
@@ -128,20 +158,11 @@ impl Services {
         if request.len() > MAX_REQUEST_BYTES {
             return Err(Refusal::new("too_large", "a request may have 2 MiB at most"));
         }
-        let reply = match self.exchange(&request) {
-            // Only an account's keys are kept.
-            Err(refusal) if refusal.code() == "link_lost" && self.secret.is_some() => {
-                self.exchange(&request)
-            }
-            reply => reply,
-        }?;
-        match &*value {
-            "auth.logout" | "6" | "account.delete" | "15" => self.secret = None,
-            "auth.guest" | "1" | "auth.register" | "2" | "auth.login" | "3" | "auth.token"
-            | "5" => {
-                self.secret = Some(read::<SignedIn>(&reply)?.secret);
-            }
-            _ => {}
+        let reply = self.exchange(&request)?;
+        if SIGN_OUT.contains(&&*value) {
+            self.secret = None;
+        } else if SIGN_IN.contains(&&*value) {
+            self.secret = Some(read::<SignedIn>(&reply)?.secret);
         }
         read(&reply)
     }
@@ -167,8 +188,9 @@ impl Services {
                 let resume = serde_json::json!({ "value": "auth.resume", "id": 0, "args": { "secret": secret } });
                 self.exchange(&resume.to_string()).inspect_err(|refusal| {
                     self.link = None;
-                    self.secret
-                        .take_if(|_| matches!(refusal.code(), "bad_credentials" | "expired"));
+                    self.secret.take_if(|_| {
+                        matches!(refusal.code(), "bad_credentials" | "expired" | "banned")
+                    });
                 })?;
             }
         }
@@ -203,10 +225,7 @@ impl Services {
         let Some(value) = value.as_u64().filter(|_| id.is_none()) else {
             return Ok(Some(Some(error.map_or(Ok(args), Err))));
         };
-        // A ban may end, and the secret then holds again.
-        if value == u64::from(SIGNED_OUT)
-            && read::<Refusal>(&args).is_ok_and(|why| why.code() != "banned")
-        {
+        if value == u64::from(SIGNED_OUT) {
             self.secret = None;
         }
         if self.pushes.len() == MAX_WAITING_PUSHES {

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::Sender;
 
-use tickwire::testing::ServiceCall;
+use tickwire::engine::ServiceCall;
 use tickwire_backend::Services;
 use tickwire_backend::transport::{Fence, Request};
 

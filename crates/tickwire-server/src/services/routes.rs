@@ -85,13 +85,13 @@ async fn call(
         let body = timeout(HTTP_BODY_TIMEOUT, Bytes::from_request(request, &())).await;
         let body = body.map_err(|_| malformed("the body took too long"))?.map_err(unreadable)?;
         let args = str::from_utf8(&body).map_err(|_| malformed("the body is not UTF-8"))?;
-        let _bytes = desk.bytes.acquire_many(body.len() as u32).await;
+        let permit = desk.bytes.clone().acquire_many_owned(body.len() as u32).await;
         let request = transport::Request::new(
             &service.trim_end_matches('/').replace('/', "."),
             args,
             key.as_deref(),
         );
-        desk.services.connect(caller.address.ip(), None).call(secret, request).await
+        desk.services.connect(caller.address.ip(), None).call(secret, request, permit).await
     };
     reply.await.map_or_else(|refusal| refuse(&refusal), json)
 }

@@ -86,7 +86,7 @@ impl Guest {
         };
         let session = services.connect(address, Some(Arc::new(outlet)));
         let reply = session
-            .call(Some(secret.into()), Request::new("account.get", "", None))
+            .call(Some(secret.into()), Request::new("account.get", "", None), ())
             .await
             .map_err(reason)?;
         let Resumed { uid } = serde_json::from_str(&reply).expect("an account has a uid");

@@ -66,15 +66,16 @@ fn fill(
         }
     }
     let merged = workbook.merge_cells_by_sheet_name(sheet)?.into_iter();
-    grid.merged = merged.map(|cells| (cells.start.0..=cells.end.0, cells.start.1)).collect();
+    grid.merged =
+        merged.map(|cells| [cells.start.0..=cells.end.0, cells.start.1..=cells.end.1]).collect();
     Ok(())
 }
 
 fn shown(format: &str) -> Shown {
     if format.contains("#,#") {
         Shown::Grouped
-    } else if format.ends_with("0%") {
-        Shown::AsPercent
+    } else if format.contains(['%', '/', '"', '\\']) {
+        Shown::Otherwise
     } else if format.len() > 1 && format.bytes().all(|byte| byte == b'0') {
         Shown::Padded(format.len().min(64) as u8)
     } else {

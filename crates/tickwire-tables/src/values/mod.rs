@@ -61,8 +61,8 @@ impl Habits {
                 (number, Shown::Padded(width)) => {
                     self.text(&format!("{number:0width$}", width = width.into()), base)
                 }
-                (number, Shown::AsPercent | Shown::Grouped)
-                    if shown == Shown::AsPercent || number.abs() >= 1000.0 =>
+                (number, Shown::Otherwise | Shown::Grouped)
+                    if shown == Shown::Otherwise || number.abs() >= 1000.0 =>
                 {
                     Err(format!("Excel has made the number {number} of this; {AS_TEXT}"))
                 }
@@ -78,6 +78,9 @@ impl Habits {
 
     fn text(&self, text: &str, base: &Base) -> Result<Value, String> {
         let read = match base {
+            Base::String | Base::Int if number::is_shortened(text) => {
+                Err("may have lost digits; write them all out".into())
+            }
             Base::String => Ok(text.into()),
             Base::Int => self.mark.whole(text).map(Value::from),
             Base::Float => self.mark.real(text).map(Value::from),
@@ -99,16 +102,21 @@ impl Habits {
             return items.iter().map(|item| self.text(item, base)).collect();
         }
         let bare = text.strip_prefix('[').and_then(|text| text.strip_suffix(']'));
-        let text = bare.filter(|inner| !inner.contains(['[', ']'])).unwrap_or(text);
+        let text = bare.filter(|_| *base != Base::String).unwrap_or(text);
         let by_strength: [&[char]; 4] = [&['|', '｜'], &['\n'], &[';', '；'], &[',', '，', '、']];
         let separators = by_strength.into_iter().find(|&these| text.contains(these)).unwrap_or(&[]);
         let is_numeric = matches!(base, Base::Int | Base::Float);
         let mut items: Vec<_> = text.split(separators).map(trimmed).collect();
         items.pop_if(|last| last.is_empty());
-        if (base, self.mark, items.len()) == (&Base::Float, Mark::Comma, 2)
-            && self.mark.real(text).is_ok()
-        {
-            return Err(format!("{} could be one number or two; end each with |", quoted(text)));
+        let has_decimal_comma =
+            *base == Base::Float && self.mark != Mark::Point && Mark::Comma.real(text).is_ok();
+        let has_thousands =
+            is_numeric && items.iter().skip(1).any(|item| number::may_be_a_group(item));
+        if separators.contains(&',') && (has_decimal_comma || has_thousands) {
+            return Err(format!(
+                "{} could be one number or several; end each with |",
+                quoted(text)
+            ));
         }
         let item = |item: &str| match item {
             "" => Err(format!("the list {} has an empty item", quoted(text))),

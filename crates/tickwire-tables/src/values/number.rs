@@ -12,10 +12,10 @@ const GAPS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 /// A sheet's decimal mark.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mark {
+    /// Unless something speaks against it.
     Point,
     Comma,
-    /// No cell shows it, and nothing speaks against the point.
-    Unshown,
+
     /// The cells disagree, or none shows it in a file from where commas are usual.
     Doubtful,
 }
@@ -52,6 +52,17 @@ fn exact(number: f64) -> Result<i64, String> {
 /// Whether an item of a list has what could be a second kind of separator.
 pub(super) fn may_be_several(item: &str, base: &Base) -> bool {
     item.contains(GAPS) || *base == Base::Int && item.contains(',')
+}
+
+/// Whether a list's item begins as the `050` of `10,050` does, and as no number of its own would.
+pub(super) fn may_be_a_group(item: &str) -> bool {
+    matches!(item.as_bytes(), [b'0', b'0'..=b'9', ..])
+}
+
+/// Whether it is how Excel shows a long number, such as `1.23457E+11`, and so how it saves one as CSV.
+pub(super) fn is_shortened(text: &str) -> bool {
+    text.contains("E+")
+        && text.replace(',', ".").parse().is_ok_and(|number: f64| number.abs() >= 1e11)
 }
 
 /// With the plain forms of full-width digits and signs, and of a typesetter's minus.
@@ -102,7 +113,7 @@ impl Mark {
         });
         match unanimous(votes) {
             Ok(Some(mark)) => mark,
-            Ok(None) if !has_semicolons => Self::Unshown,
+            Ok(None) if !has_semicolons => Self::Point,
             _ => Self::Doubtful,
         }
     }
@@ -114,9 +125,10 @@ impl Mark {
         match (by_point, by_comma, self) {
             (None, None, _) => Err("is not a number".into()),
             (Some(only), None, _) | (None, Some(only), _) => Ok(only),
-            (Some(by_point), _, Self::Point) => Ok(by_point),
-            (_, Some(by_comma), Self::Comma) => Ok(by_comma),
-            (Some(by_point), _, Self::Unshown) if is_whole || text.contains('.') => Ok(by_point),
+            // Whichever way it is read, the other is a thousand times off. So thousands are taken only in
+            // an int, decimals only in a float, and either only if the sheet's mark agrees.
+            (Some(by_point), _, Self::Point) if is_whole == text.contains(',') => Ok(by_point),
+            (_, Some(by_comma), Self::Comma) if is_whole == text.contains('.') => Ok(by_comma),
             _ => {
                 let (bare, longer) = (text.replace(['.', ','], ""), text.replace(',', "."));
                 Err(format!("could have thousands or decimals; write {bare} or {longer}0"))
@@ -131,10 +143,6 @@ impl Mark {
     pub fn whole(self, text: &str) -> Result<i64, String> {
         let plain = self.choose(text, true)?;
         let number: f64 = plain.parse().unwrap_or(f64::MAX);
-        if text.contains(['e', 'E']) && number.abs() >= 1e11 {
-            // That is how Excel shows a long number, and what it then saves in a CSV file.
-            return Err("may have lost digits; write them all out".into());
-        }
         exact(if plain.contains('e') && number.abs() < 1e15 { real(number)? } else { number })
     }
 }

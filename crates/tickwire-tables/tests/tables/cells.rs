@@ -77,7 +77,9 @@ fn a_value_may_be_typed_in_many_ways() {
 fn a_value_is_never_bent_to_fit() {
     for (ty, cell, why) in [
         ("int", "1.5", "is not a whole number"),
-        ("int", "1.234", "is not a whole number"),
+        ("int", "25.000", "write 25000 or 25.0000"),
+        ("string", "1.23457E+11", "may have lost digits"),
+        ("int[]", "10,050", "could be one number or several"),
         ("int", "12,34,5", "is not a number"),
         ("int", "$5", "is not a number"),
         ("int", "9007199254740993", "the greatest int"),
@@ -103,11 +105,13 @@ fn a_value_is_never_bent_to_fit() {
 
 #[test]
 fn a_sheets_clear_cells_settle_its_doubtful_ones() {
-    assert_eq!(column("float", &["1,234", "0,5", "2.000"]), Ok(json!([1.234, 0.5, 2000.0])));
-    assert_eq!(column("float", &["1,234", "0.5", "2.000"]), Ok(json!([1234.0, 0.5, 2.0])));
-    assert_refused(column("float", &["0,5", "0.5", "2.000"]), "cell B5");
+    assert_eq!(column("float", &["1,234", "0,5"]), Ok(json!([1.234, 0.5])));
+    assert_eq!(csv("id;x\nint;float\n2.000;0,5"), Ok(json!([{ "id": 2000, "x": 0.5 }])));
+    // One stray mark must not make another cell a thousand times greater.
+    assert_refused(column("float", &["1.125", "2,5"]), "cell B3");
+    assert_refused(column("float", &["1,125", "2.5"]), "cell B3");
     assert_refused(csv("id;x\nint;int\n1;1.000"), "could have thousands or decimals");
-    assert_refused(csv("id;x;y\nint;float;float[]\n1;0,5;1,5"), "could be one number or two");
+    assert_refused(csv("id;y\nint;float[]\n1;1,5"), "could be one number or several");
     assert_eq!(
         column("date", &["03/04/2026", "13/04/2026"]),
         Ok(json!(["2026-04-03", "2026-04-13"]))

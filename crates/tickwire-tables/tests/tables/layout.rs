@@ -56,6 +56,8 @@ fn a_bad_header_or_file_says_what_is_wrong() {
         ("id,a,b\nint,integer,text\n1,2,c", "cell B2: \"integer\" is not a type"),
         ("id,id\nint,int", "cell B1: the field \"id\" is also in A1"),
         ("id,a,b\nint,int", "cell C2: \"b\" has no type"),
+        ("id,hp\n编号,血量\nint,int", "cell A2: the row above looks more like"),
+        ("id\nstring\na\nid\nstring", "cell A5: the header is repeated"),
         ("id\nint?", "the first field is the key"),
         ("id,a\nint,ref(nothing)", "there is no table \"nothing\""),
         ("id\nref(items)", "keys that refer to each other"),

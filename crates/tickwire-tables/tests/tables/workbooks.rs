@@ -9,6 +9,11 @@ fn workbook(ty: &str, fill: impl FnOnce(&mut Worksheet) -> Written) -> Result<Va
     let mut book = Workbook::new();
     book.add_worksheet().set_name("# read me").unwrap().write(0, 0, "Not a table").unwrap();
     book.add_worksheet().set_name("Sheet2").unwrap();
+    book.add_worksheet()
+        .set_name("Cover")
+        .unwrap()
+        .write_column(0, 0, ["Items", "Ask before editing"])
+        .unwrap();
     let sheet = book.add_worksheet().set_name("items ").unwrap();
     sheet.merge_range(0, 0, 0, 1, "All items", &Format::new()).unwrap();
     sheet.write_row_matrix(2, 0, [["id", "x"], ["int", ty]]).unwrap().write(4, 0, 1).unwrap();
@@ -49,6 +54,7 @@ fn what_excel_has_made_of_a_cell_is_refused() {
         ("int", 1_234_567_890_123_456.0, "0", "only 15 digits"),
         ("string", 1.234_567_890_123_45e17, "0", "only 15 digits"),
         ("string", 46_024.0, "d-mmm", "Excel has made the date 2026-01-02"),
+        ("string", 1.0, "\"NPC_\"000", "Excel has made the number 1"),
         ("string", 0.5, "0%", "Excel has made the number 0.5"),
         ("int[]", 100_200.0, "#,##0", "Excel has made the one number 100200"),
         ("date", 46_112.0, "General", "format the cell as a date"),
@@ -75,6 +81,10 @@ fn a_merged_cell_counts_for_each_of_its_rows() {
         sheet.write_column(5, 0, [2, 3])?.merge_range(4, 1, 5, 1, "both", &Format::new())
     });
     assert_eq!(merged, Ok(json!(["both", "both", null])));
+    let heading =
+        |text| workbook("string?", |sheet| sheet.merge_range(5, 0, 5, 1, text, &Format::new()));
+    assert_refused(heading("2"), "cell A6: id: it is merged across columns");
+    assert_eq!(heading("# Chapter 2"), Ok(json!([null])));
 }
 
 #[test]

@@ -33,7 +33,13 @@ impl<L: Link> Host<L> {
         if call.account.is_some() {
             return self.calls.made.push(call);
         }
-        self.reply(&call, Err(&Refusal::new("not_signed_in", "the player joined with no account")));
+        let refusal = if call.was_seated {
+            Refusal::new("not_signed_in", "the player joined with no account")
+        } else {
+            self.replicator.warnings.of_late_call(&call.service);
+            Refusal::new("gone", "the player had left the room")
+        };
+        self.reply(&call, Err(&refusal));
     }
 
     /// Gives up the calls that the rules have made, in order. Call it after every tick.

@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Effect, Room};
+use crate::refusal::read_reply;
 use crate::{AccountId, PlayerId, Refusal};
 
 /// What a room has asked of a service, as [`Harness::calls`](crate::testing::Harness::calls) gives it.
@@ -21,12 +22,14 @@ pub struct ServiceCall {
     /// As JSON.
     pub args: String,
     pub(crate) zone: String,
+    pub(crate) was_seated: bool,
 }
 
 /// What a service answered to [`Room::call`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reply<'a> {
     player: PlayerId,
+    account: Option<AccountId>,
     service: &'a str,
     #[serde(borrow)]
     key: Option<&'a str>,
@@ -37,7 +40,13 @@ pub struct Reply<'a> {
 impl ServiceCall {
     pub(crate) fn reply<'a>(&'a self, result: Result<&'a str, &'a Refusal>) -> Reply<'a> {
         let result = result.map_err(|refusal| (refusal.code(), refusal.message()));
-        Reply { player: self.player, service: &self.service, key: self.key.as_deref(), result }
+        Reply {
+            player: self.player,
+            account: self.account,
+            service: &self.service,
+            key: self.key.as_deref(),
+            result,
+        }
     }
 }
 
@@ -45,6 +54,11 @@ impl<'a> Reply<'a> {
     /// The player for whom the call was made. They may have left since.
     pub fn player(&self) -> PlayerId {
         self.player
+    }
+
+    /// Their account, if they had one.
+    pub fn account(&self) -> Option<AccountId> {
+        self.account
     }
 
     /// The handler's name, as the call gave it.
@@ -59,13 +73,7 @@ impl<'a> Reply<'a> {
 
     /// The handler's reply, or its refusal.
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
-        let json = self.result.map_err(|(code, message)| Refusal::new(code, message))?;
-        serde_json::from_str(json).map_err(|error| {
-            Refusal::new(
-                "malformed",
-                format!("the reply of {} does not fit: {error}", self.service),
-            )
-        })
+        read_reply(self.result.map_err(|(code, message)| Refusal::new(code, message))?)
     }
 }
 
@@ -92,7 +100,15 @@ impl<G> Room<'_, G> {
     fn ask(&mut self, player: PlayerId, service: &str, key: Option<String>, args: impl Serialize) {
         let args = serde_json::to_string(&args).expect("a service's arguments must be JSON");
         let (account, zone) = (self.account(player), self.stage.facts.zone.clone());
-        let call = ServiceCall { player, account, service: service.into(), key, args, zone };
+        let call = ServiceCall {
+            player,
+            account,
+            service: service.into(),
+            key,
+            args,
+            zone,
+            was_seated: self.has_player(player),
+        };
         self.stage.effects.push(Effect::Call(call.into()));
     }
 }

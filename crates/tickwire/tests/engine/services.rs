@@ -63,3 +63,12 @@ fn a_reply_comes_on_a_later_tick_and_replays_from_the_log() {
     assert_eq!(replay.checksum(), net.room().checksum());
     check_determinism(&game, 1, 200).unwrap();
 }
+
+#[test]
+fn a_call_for_a_player_who_has_left_is_refused_with_a_warning() {
+    let mut net = Harness::new::<Teller>();
+    net.edit(|_: &mut Teller, room| room.call(PlayerId::new(9).unwrap(), "pay", ()));
+    net.run(0.1);
+    assert_eq!(net.room().game::<Teller>().heard, ["9 pay None gone"]);
+    assert_eq!(net.warnings(), ["pay was called for a player who had left; call it from `left`"]);
+}

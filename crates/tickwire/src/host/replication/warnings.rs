@@ -8,6 +8,7 @@ use crate::Blueprint;
 pub(crate) struct Warnings {
     /// The kinds and words that have been named. `None` stands for events.
     given: BTreeSet<Option<(usize, usize)>>,
+    has_called_late: bool,
     pub waiting: Vec<String>,
 }
 
@@ -24,6 +25,14 @@ impl Warnings {
     pub fn of_event(&mut self) {
         if self.given.insert(None) {
             self.clamped("a field of an event");
+        }
+    }
+
+    pub fn of_late_call(&mut self, service: &str) {
+        if !std::mem::replace(&mut self.has_called_late, true) {
+            self.waiting.push(format!(
+                "{service} was called for a player who had left; call it from `left`"
+            ));
         }
     }
 
