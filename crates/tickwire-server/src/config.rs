@@ -2,14 +2,15 @@
 
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tickwire::{Blueprint, Game, Reason, SchemaError};
-use tickwire_backend::transport::Started;
+
 use tickwire_backend::{Backend, Services, StartError};
 
 use crate::admission::{Admit, Applicant};
+use crate::files::Folder;
 use crate::limits::{DEFAULT_DATA_FOLDER, DEFAULT_MAX_ROOMS};
 use crate::origins::Origins;
 use crate::running::Running;
@@ -30,7 +31,7 @@ pub enum ServeError {
     /// An allowed origin is not one.
     #[error("`{0}` is not an origin such as https://example.com, or *")]
     BadOrigin(String),
-    /// A folder is missing, or cannot be made.
+    /// The folder of files cannot be read.
     #[error("cannot use the folder {}: {}", .0.display(), .1)]
     Folder(PathBuf, io::Error),
     /// A certificate or key file is missing, or is not what it should be.
@@ -39,8 +40,8 @@ pub enum ServeError {
     /// The backend has a mistake, or cannot reach its database.
     #[error("{0}")]
     Backend(StartError),
-    /// What must stay on the server is within the folder that it serves.
-    #[error("{} is within the folder of files that anyone can fetch; move it out", .0.display())]
+    /// The folder of data or tables is the very one that is served.
+    #[error("{} is the folder of files that anyone can fetch; give data and tables another", .0.display())]
     Exposed(PathBuf),
     /// The address is not one of this machine's, or the system refused.
     #[error("cannot listen: {0}")]
@@ -65,7 +66,7 @@ pub struct Server {
 /// A [`Server`] that has been checked.
 pub(crate) struct Config {
     pub games: Vec<Blueprint>,
-    pub folder: Option<PathBuf>,
+    pub folder: Option<Folder>,
     pub embedded: Vec<(&'static str, &'static [u8])>,
     pub services: Option<Services>,
     pub origins: Origins,
@@ -111,7 +112,7 @@ impl Server {
     }
 
     /// Serves everything in a folder to anyone, with `index.html` for `/`. It takes the place of any
-    /// embedded files.
+    /// embedded files. The backend's data and tables are kept back, if they are within it.
     pub fn files(self, folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), ..self }
     }
@@ -191,16 +192,20 @@ impl Server {
         {
             return Err(ServeError::DuplicateGame(names[index].into()));
         }
-        if let Some(folder) = &folder {
-            folder.read_dir().map_err(|error| folder_error(folder, error))?;
-        }
+        let mut folder = folder.as_deref().map(Folder::new).transpose()?;
         let origins = Origins::new(&origins)?;
         let tls = pem_files
             .map(|(chain, key)| crate::tls::from_pem(&chain, &key))
             .transpose()?
             .map(Arc::new);
-        let backend =
-            backend.map(|backend| start_backend(backend, &data, folder.as_deref())).transpose()?;
+        let tables = backend.as_ref().and_then(Backend::tables_path).map(PathBuf::from);
+        let backend = backend
+            .map(|backend| backend.start(&data, true))
+            .transpose()
+            .map_err(ServeError::Backend)?;
+        if let Some(folder) = folder.as_mut().filter(|_| backend.is_some()) {
+            tables.iter().chain([&data]).try_for_each(|private| folder.hide(private))?;
+        }
         let services = backend.as_ref().map(|backend| backend.services.clone());
         let config = Config {
             games,
@@ -215,27 +220,4 @@ impl Server {
         };
         Running::start(config, backend, address)
     }
-}
-
-fn start_backend(
-    backend: Backend,
-    data: &Path,
-    served: Option<&Path>,
-) -> Result<Started, ServeError> {
-    // The data folder may not exist yet, and is then judged by the nearest one above it that does.
-    let real = |path: &Path| {
-        std::path::absolute(path).ok()?.ancestors().find_map(|path| path.canonicalize().ok())
-    };
-    let is_served = |path: &&Path| {
-        served.and_then(real).zip(real(path)).is_some_and(|(served, path)| path.starts_with(served))
-    };
-    if let Some(path) = backend.tables_path().into_iter().chain([data]).find(is_served) {
-        return Err(ServeError::Exposed(path.into()));
-    }
-    backend.start(data, true).map_err(ServeError::Backend)
-}
-
-/// The whole path shows a server that was started in the wrong folder.
-fn folder_error(folder: &Path, error: io::Error) -> ServeError {
-    ServeError::Folder(std::path::absolute(folder).unwrap_or_else(|_| folder.into()), error)
 }

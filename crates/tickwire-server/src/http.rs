@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ORIGIN, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{CACHE_CONTROL, ORIGIN, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderValue, StatusCode, Uri};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use hyper::server::conn::http1;
@@ -22,11 +22,12 @@ use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
-use tower_http::services::ServeDir;
+
 use tower_http::set_header::SetResponseHeaderLayer;
 use tungstenite::handshake::server::create_response_with_body;
 
 use crate::door::Door;
+use crate::files::embedded;
 use crate::limits::{HTTP_CONNECTION_TIMEOUT, HTTP_HEAD_TIMEOUT, MAX_HTTP_HEAD_BYTES};
 use crate::visitor::{Carrier, upgraded};
 use crate::worker::Claim;
@@ -101,7 +102,7 @@ fn routes(door: Arc<Door>) -> Router {
         None => router,
     };
     let router = match &door.config.folder {
-        Some(folder) => router.fallback_service(ServeDir::new(folder)),
+        Some(folder) => router.fallback_service(folder.clone().service()),
         None => router.fallback(get(async |State(door): State<Arc<Door>>, uri: Uri| {
             embedded(&door.config.embedded, uri.path())
         })),
@@ -118,26 +119,6 @@ fn routes(door: Arc<Door>) -> Router {
             HeaderValue::from_static("nosniff"),
         ))
         .with_state(door)
-}
-
-fn embedded(files: &[(&'static str, &'static [u8])], path: &str) -> Response {
-    let index = if path.ends_with('/') { "index.html" } else { "" };
-    let wanted = format!("{}{index}", path.trim_start_matches('/'));
-    match files.iter().find(|(name, _)| name.trim_start_matches('/') == wanted) {
-        Some((name, content)) => {
-            let mime = mime_guess::from_path(name).first_or_octet_stream();
-            ([(CONTENT_TYPE, mime.to_string())], *content).into_response()
-        }
-        // A folder's page finds its own files only from an address that ends in a slash.
-        None if files
-            .iter()
-            .any(|(name, _)| name.trim_start_matches('/') == format!("{wanted}/index.html")) =>
-        {
-            let folder = wanted.rsplit('/').next().unwrap_or_default();
-            Redirect::temporary(&format!("{folder}/")).into_response()
-        }
-        None => (StatusCode::NOT_FOUND, "not found\n").into_response(),
-    }
 }
 
 #[derive(Deserialize)]

@@ -16,6 +16,7 @@ mod closer;
 mod config;
 mod directory;
 mod door;
+mod files;
 mod http;
 mod limits;
 mod link;

@@ -93,15 +93,18 @@ impl Link {
                     // Without it, macOS does not flush the disk's own cache.
                     .pragma("fullfsync", "ON")
                     .pragma("cache_size", "-65536")
+                    // Busy players change the same pages again and again, and a checkpoint writes each only once.
+                    .pragma("wal_autocheckpoint", "16384")
                     .busy_timeout(LOCK_TIMEOUT);
                 Self::Sqlite(options.disable_statement_logging().connect().await?)
             }
             Database::Postgres(options) => {
                 let connection = options.clone().disable_statement_logging().connect().await?;
                 let mut link = Self::Postgres(connection);
+                // Every query has its index, but a plan that is made while a table is small would scan it for good.
                 link.run(&format!(
                     "SET lock_timeout = {}; SET idle_in_transaction_session_timeout = 30000;
-                     SET client_min_messages = warning;
+                     SET client_min_messages = warning; SET enable_seqscan = off; SET jit = off;
                      SELECT set_config('synchronous_commit', 'on', false)
                      WHERE current_setting('synchronous_commit') = 'off'",
                     LOCK_TIMEOUT.as_millis()

@@ -47,12 +47,11 @@ impl Receipts {
         sql: &mut Sql,
         exists: impl Fn(AccountId) -> bool,
     ) -> Result<(), Refusal> {
-        let rows = self.added.iter().filter(|(_, uid, _)| exists(*uid)).filter_map(
-            |(id, uid, expires)| {
+        let rows =
+            self.added.iter().filter(|(_, uid, _)| exists(*uid)).filter_map(|(id, _, expires)| {
                 let Receipt { fingerprint, reply } = self.known[id].as_ref()?;
-                Some(params![id, *uid, fingerprint, reply, *expires])
-            },
-        );
+                Some(params![id, fingerprint, reply, *expires])
+            });
         sql.execute_all("INSERT INTO receipts VALUES {rows}", rows.collect()).map(drop)
     }
 }

@@ -67,7 +67,11 @@ impl Sql {
     }
 
     fn migrate(&mut self, migrations: &[&str]) -> Result<(), Refusal> {
-        let clustered = if self.is_sqlite() { "WITHOUT ROWID" } else { "" };
+        let (mark, words) = if self.is_sqlite() {
+            ("/* clustered */", "WITHOUT ROWID")
+        } else {
+            ("/* bytewise */", "COLLATE \"C\"")
+        };
         if !self.is_sqlite() {
             // Servers that start together take turns, and each then sees what the last one did.
             self.script(
@@ -91,7 +95,7 @@ impl Sql {
             return Err(Refusal::new("failed", message));
         }
         for (version, migration) in (1..).zip(migrations).skip(found) {
-            self.script(&migration.replace("/* clustered */", clustered))?;
+            self.script(&migration.replace(mark, words))?;
             self.execute("INSERT INTO tickwire_format VALUES ($1)", vec![Param::Int(version)])?;
         }
         self.commit()

@@ -40,7 +40,7 @@ fn a_bad_setting_of_the_backend_is_named_without_its_password() {
     assert!(
         failure("serve --port 0 --database mysql://localhost").contains("begins with postgres://")
     );
-    assert!(failure("serve --port 0 --files . --data saves/new").contains("anyone can fetch"));
+    assert!(failure("serve --port 0 --files . --data .").contains("anyone can fetch"));
     assert!(failure("serve --port 0 --tables nowhere").contains("nowhere: No such file"));
     assert!(
         failure("serve --port 0 --token-secret nowhere").contains("cannot use nowhere for tokens")

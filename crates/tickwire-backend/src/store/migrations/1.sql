@@ -1,4 +1,5 @@
--- Times are milliseconds since 1970. `/* clustered */` becomes WITHOUT ROWID on SQLite.
+-- Times are milliseconds since 1970. `/* clustered */` becomes WITHOUT ROWID on SQLite, and
+-- `/* bytewise */` the C collation on PostgreSQL.
 
 -- A row outlives its account, so that no uid is used twice. Every transaction that changes anything of an
 -- account's raises its version.
@@ -42,15 +43,13 @@ CREATE TABLE facts (
     PRIMARY KEY (uid, name)
 );
 
--- An id is the uid, a colon, a letter for whose key it is, and the key.
+-- An id is the uid, a colon, a letter for whose key it is, and the key. So an account's ids are one range.
 CREATE TABLE receipts (
-    id TEXT PRIMARY KEY,
-    uid BIGINT NOT NULL,
+    id TEXT /* bytewise */ PRIMARY KEY,
     fingerprint TEXT NOT NULL,
     reply TEXT NOT NULL,
     expires BIGINT NOT NULL
 );
-CREATE INDEX receipts_by_uid ON receipts (uid);
 CREATE INDEX receipts_by_expiry ON receipts (expires);
 
 -- The latest epoch of each room that has written.
