@@ -48,13 +48,18 @@ test("a guest claims, buys and races, and goes on from another device", async (t
   assertNoProblems(page, other);
 });
 
-test("a call whose reply is lost is repeated on a new link, and acts once", async (t) => {
+test("a call whose reply is lost or in doubt is repeated, and acts once", async (t) => {
   const server = await serve(t, "tickwire-fixture");
   const page = await open(t, `${server.url}/healthz`);
-  let links = 0;
+  let [links, doubts] = [0, 0];
   await page.routeWebSocket(/services$/, (socket) => {
     const isFirst = ++links === 1;
-    socket.connectToServer().onMessage((text) => (isFirst && text.includes('"mint"') ? socket.close() : socket.send(text)));
+    socket.connectToServer().onMessage((text) => {
+      const { value, id, args } = JSON.parse(text);
+      if (value === "mint" && isFirst) socket.close();
+      else if (args === 11 && doubts++ === 0) socket.send(JSON.stringify({ value, id, error: { code: "in_doubt", message: "" } }));
+      else socket.send(text);
+    });
   });
   await page.reload();
   const outcome = await page.evaluate(async () => {
@@ -71,6 +76,7 @@ test("a call whose reply is lost is repeated on a new link, and acts once", asyn
     const { code } = await new Promise((resolve) => room.on("close", resolve));
     return { balances, heard, gold: room.all("Purse")[0].gold, codes, code, secret: services.secret };
   });
+  assert.equal(doubts, 2);
   assert.deepEqual(outcome, {
     balances: [1, 11],
     heard: ["disconnect", "reconnect"],
