@@ -108,7 +108,8 @@ impl Started {
                 drop(opened);
                 let engine =
                     Engine::new(World::new(config, tables, sql), clock, messages, keeps_house);
-                // Handlers' panics are caught further in. After any other, a restart is better than a server that stores nothing.
+                // Handlers' panics are caught further in. After any other, a restart is better
+                // than a server that stores nothing.
                 if catch_unwind(AssertUnwindSafe(|| engine.run(&inbox))).is_err() {
                     tracing::error!("the backend's thread panicked, so the process ends");
                     std::process::abort();

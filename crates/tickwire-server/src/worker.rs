@@ -7,8 +7,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use tickwire::client::Ticket;
-use tickwire::engine::ServiceCall;
-use tickwire::engine::{Arrival, Host, Label, Link, Mail, Tenancy, goodbye};
+use tickwire::engine::{Arrival, Host, Label, Link, Mail, ServiceCall, Tenancy, goodbye};
 use tickwire::{Blueprint, Code, Reason, Refusal};
 use tickwire_backend::transport::Fence;
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 use tickwire::client::{Join, Notice, Status, Transport};
 use tickwire::testing::{Conditions, Harness, Peer, check_determinism};
 use tickwire::{
-    Blueprint, Code, Control, Entity, EntityId, Game, Net, PlayerId, Reason, Rng, Room, Setup,
-    Step, Zone,
+    AccountId, Blueprint, Code, Control, Entity, EntityId, Game, Net, PlayerId, Reason, Reply, Rng,
+    Room, Setup, Step, Zone,
 };
 
 use crate::support::{Shortcuts, TRANSPORTS, code};
@@ -103,6 +103,10 @@ impl Game for Land {
             }
         }
         Ok(())
+    }
+
+    fn replied(&mut self, _: &mut Room<Self>, reply: Reply) {
+        self.hooks.push(format!("account {} was paid", reply.account().unwrap()));
     }
 
     fn tick(&mut self, room: &mut Room<Self>) {
@@ -402,4 +406,17 @@ fn a_thousand_crossings_under_random_faults_lose_and_double_nobody_and_nothing()
 #[test]
 fn it_is_deterministic() {
     check_determinism(&Blueprint::of::<Land>().unwrap(), 1, 600).unwrap();
+}
+
+#[test]
+fn a_traveller_keeps_their_account_and_a_reply_goes_to_the_zone_that_asked() {
+    let (mut net, _) = town();
+    let bob = net.join_as("Bob", AccountId::new(7).unwrap());
+    go(&mut net, bob, "cave");
+    let player = net.player(bob);
+    net.edit_zone("cave", |_: &mut Land, room| room.call(player, "pay", ()));
+    let call = net.calls().remove(0);
+    net.reply(&call, Ok(()));
+    net.run(0.1);
+    assert_eq!(hooks(&net, "cave"), ["Bob came from town", "account 7 was paid"]);
 }
