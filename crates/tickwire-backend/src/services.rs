@@ -22,7 +22,7 @@ use crate::engine::{
 use crate::limits::TABLES_POLL;
 use crate::store::{Database, Sql};
 use crate::tables::{Catalogue, Source, Watch};
-use crate::wire::Request;
+use crate::wire::{Request, push_refusal};
 use crate::{AccountId, Backend, Refusal, StartError};
 
 const SQLITE_FILE: &str = "tickwire.db";
@@ -147,6 +147,11 @@ fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<
     thread.map_err(|error| StartError::Setup(format!("cannot start a thread: {error}")))
 }
 
+/// The refusal for a call whose callback was dropped.
+fn stopped() -> Refusal {
+    Refusal::new("unavailable", "the server is stopping")
+}
+
 impl Drop for Started {
     fn drop(&mut self) {
         self.stop();
@@ -182,7 +187,7 @@ impl Services {
     ) -> Result<R, Refusal> {
         let (respond, reply) = tokio::sync::oneshot::channel();
         self.submit(account, request, move |result| drop(respond.send(result)));
-        read_reply(&reply.await.unwrap_or_else(|_| Err(Self::stopped()))?)
+        read_reply(&reply.await.unwrap_or_else(|_| Err(stopped()))?)
     }
 
     /// The same, with JSON and a callback, which is dropped if the backend has stopped.
@@ -209,12 +214,6 @@ impl Services {
             request,
             Box::new(respond),
         );
-    }
-
-    /// The refusal for a call whose callback was dropped.
-    #[doc(hidden)]
-    pub fn stopped() -> Refusal {
-        Refusal::new("unavailable", "the server is stopping")
     }
 
     /// Opens an anonymous session. One with no outlet takes no pushes.
@@ -268,7 +267,7 @@ impl Connection {
     ) -> Result<String, Refusal> {
         let (respond, reply) = tokio::sync::oneshot::channel();
         self.submit(secret, request, move |result| drop((respond.send(result), held)));
-        reply.await.unwrap_or_else(|_| Err(Services::stopped()))
+        reply.await.unwrap_or_else(|_| Err(stopped()))
     }
 }
 
@@ -283,9 +282,7 @@ impl Notice {
     pub fn into_message(self) -> String {
         match self {
             Self::Push(message) => message,
-            Self::SignedOut(why) => {
-                crate::wire::push(crate::builtin::SIGNED_OUT, &serde_json::json!(why).to_string())
-            }
+            Self::SignedOut(why) => push_refusal(crate::builtin::SIGNED_OUT, &why),
         }
     }
 }

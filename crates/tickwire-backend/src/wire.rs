@@ -138,6 +138,10 @@ pub(crate) fn push(value: u32, args: &str) -> String {
     format!(r#"{{"value":{value},"args":{args}}}"#)
 }
 
+pub(crate) fn push_refusal(value: u32, why: &Refusal) -> String {
+    push(value, &serde_json::json!(why).to_string())
+}
+
 pub(crate) fn to_json(value: &impl Serialize) -> Result<String, Refusal> {
     serde_json::to_string(value).map_err(|error| failed(format!("a value cannot be JSON: {error}")))
 }

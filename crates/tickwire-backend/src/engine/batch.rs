@@ -2,14 +2,14 @@
 
 use super::jobs::{Job, Outcome};
 use super::live::{Notice, Outlet};
-use super::orders::Caller;
+
 use super::{Engine, Message};
 use crate::AccountId;
 use crate::activity::Running;
 use crate::builtin::ACTIVITY_LOST;
 use crate::limits::{MAX_BATCH_BYTES, MAX_CONFLICTS, REST};
 use crate::store::Fault;
-use crate::wire::push;
+use crate::wire::push_refusal;
 
 type Finished = Vec<(Outcome, Vec<(Outlet, Notice)>)>;
 
@@ -63,10 +63,7 @@ impl Engine {
         let Some(session) = world.live.activity(uid).map(Running::session) else { return };
         world.live.set_activity(uid, None);
         world.live.commit();
-        world.notify(
-            session,
-            Notice::Push(push(ACTIVITY_LOST, &serde_json::json!(fault.refusal()).to_string())),
-        );
+        world.notify(session, Notice::Push(push_refusal(ACTIVITY_LOST, &fault.refusal())));
         world.notices.drain(..).for_each(|(outlet, notice)| outlet(notice));
     }
 
@@ -104,11 +101,7 @@ impl Engine {
         let (is_down, mut held) = (self.world.store.sql.fault.is_some(), Vec::new());
         for (job, (outcome, notices)) in jobs.into_iter().zip(finished) {
             match (job.session(), job, outcome) {
-                (_, Job::Call(order), _)
-                    if is_down && matches!(order.caller, Caller::Room { .. }) =>
-                {
-                    held.push(Job::Call(order))
-                }
+                (_, job, _) if is_down && job.is_from_room() => held.push(job),
                 (_, Job::Call(order), Outcome::Reply(reply)) => (order.respond)(reply),
                 (Some(session), Job::Call(mut order), Outcome::Hash(task)) => {
                     self.parked.insert(session, Vec::new());

@@ -1,7 +1,7 @@
 //! The kinds of work in a batch.
 
 use super::live::{Session, SessionId};
-use super::orders::Order;
+use super::orders::{Caller, Order};
 use super::world::World;
 use crate::accounts::{Hashing, Task};
 use crate::limits::MAX_BATCH;
@@ -38,6 +38,10 @@ impl Job {
             Self::Close(session) => Some(*session),
             _ => None,
         }
+    }
+
+    pub fn is_from_room(&self) -> bool {
+        matches!(self, Self::Call(order) if matches!(order.caller, Caller::Room { .. }))
     }
 
     pub fn bytes(&self) -> usize {

@@ -136,13 +136,10 @@ impl Engine {
             && let Some(job) = self.queue.pop_front()
         {
             bytes += job.bytes();
-            match job {
-                Job::Call(order)
-                    if !self.held.is_empty() && matches!(order.caller, Caller::Room { .. }) =>
-                {
-                    self.hold(order)
-                }
-                job => jobs.push(job),
+            if !self.held.is_empty() && job.is_from_room() {
+                self.hold(job)
+            } else {
+                jobs.push(job)
             }
         }
         self.run_batch(jobs).into_iter().rev().for_each(|job| self.queue.push_front(job));
@@ -151,11 +148,11 @@ impl Engine {
         }
     }
 
-    fn hold(&mut self, order: Box<Order>) {
+    fn hold(&mut self, job: Job) {
         if self.held.len() < MAX_ROOM_CALLS {
-            self.held.push_back(Job::Call(order));
+            self.held.push_back(job);
         } else {
-            give_up(*order, "too many rooms' calls are waiting for the database");
+            give_up(job, "too many rooms' calls are waiting for the database");
         }
     }
 
@@ -190,9 +187,7 @@ impl Engine {
         self.queue.extend(self.world.live.signed_in().map(Job::Close));
         self.drain(deadline);
         for job in self.held.into_iter().chain(self.queue) {
-            if let Job::Call(order) = job {
-                give_up(*order, "the server stopped while the database was away");
-            }
+            give_up(job, "the server stopped while the database was away");
         }
     }
 
@@ -209,7 +204,8 @@ impl Engine {
 }
 
 /// The log has all that an operator needs to make the call again.
-fn give_up(order: Order, why: &str) {
+fn give_up(job: Job, why: &str) {
+    let Job::Call(order) = job else { return };
     if let (Caller::Room { account, .. }, Ok(request)) = (&order.caller, &order.request) {
         let key = request.key.as_ref().map(|(key, _)| key);
         tracing::error!(%account, service = request.service, key, args = request.args, "a room's call was lost: {why}");
