@@ -14,6 +14,7 @@ pub const FILES: &[(&str, &[u8])] = &[
     ("error.js", include_bytes!("src/error.js")),
     ("links.js", include_bytes!("src/links.js")),
     ("listeners.js", include_bytes!("src/listeners.js")),
+    ("offline.js", include_bytes!("src/offline.js")),
     ("room.js", include_bytes!("src/room.js")),
     ("services.js", include_bytes!("src/services.js")),
     ("tickwire.js", include_bytes!("src/tickwire.js")),

@@ -14,6 +14,7 @@ const CLIENT = 1;
  * @property {() => number} tickwire_output
  * @property {() => number} tickwire_output_length
  * @property {(client: number, now: number) => void} tickwire_call
+ * @property {(client: number) => void} tickwire_watch
  * @property {(client: number, now: number) => void} tickwire_receive
  * @property {(client: number) => number} tickwire_action
  * @property {(client: number) => void} tickwire_smooth
@@ -64,10 +65,26 @@ export class Core {
    * @returns {any}
    */
   call(call, now = performance.now()) {
+    return this.#ask(encoder.encode(JSON.stringify(call, plainly)), () => this.#exports.tickwire_call(CLIENT, now));
+  }
+
+  /**
+   * @param {Uint8Array} file a replay
+   * @returns {any} its description
+   */
+  watch(file) {
+    return this.#ask(file, () => this.#exports.tickwire_watch(CLIENT));
+  }
+
+  /**
+   * @param {Uint8Array} input
+   * @param {() => void} perform
+   */
+  #ask(input, perform) {
     if (this.failure) throw this.failure;
-    this.#write(encoder.encode(JSON.stringify(call, plainly)));
     try {
-      this.#exports.tickwire_call(CLIENT, now);
+      this.#write(input);
+      perform();
     } catch (trap) {
       this.failure = new TickwireError({ code: "game_failed", message: this.#text() || String(trap) });
       // The server may never see this panic, so its author must hear of it here.
@@ -79,10 +96,13 @@ export class Core {
     return ok;
   }
 
-  /** @param {Uint8Array} packet */
-  receive(packet) {
+  /**
+   * @param {Uint8Array} packet
+   * @param {number} [now]
+   */
+  receive(packet, now = performance.now()) {
     this.#write(packet);
-    this.#exports.tickwire_receive(CLIENT, performance.now());
+    this.#exports.tickwire_receive(CLIENT, now);
   }
 
   /** @returns {"open" | "close" | Uint8Array<ArrayBuffer> | undefined} */
@@ -117,7 +137,7 @@ export class Core {
 }
 
 /** @param {string | URL} address */
-async function download(address) {
+export async function download(address) {
   const response = await fetch(address);
   if (!response.ok) throw new Error(`HTTP ${response.status}`);
   return response.arrayBuffer();

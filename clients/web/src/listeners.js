@@ -10,6 +10,7 @@ export class Listeners {
   #held = new Map([
     ["event", []],
     ["chat", []],
+    ["desync", []],
     ["close", []],
   ]);
 

@@ -33,17 +33,29 @@ import { Transport } from "./transport.js";
  * @typedef {object} Stats
  * @property {number} tick The tick that others' entities are drawn from.
  * @property {number} roundTrip It includes the wait for the server's next frame.
- * @property {number} delay How far behind the newest frame others are drawn.
+ * @property {number} delay How far behind the newest frame others are drawn. For a peer, its input delay.
  * @property {number} frames
  * @property {number} buffered Frames that have arrived and have yet to be drawn.
  * @property {number} updates Drawn frames.
  * @property {number} starvedUpdates Those on which others stood still, because the next frame was late.
  * @property {number} corrections
+ * @property {number} rollbacks The times that ticks were run again.
+ * @property {number} guessed How far the shown tick is ahead of the last that is certain.
  * @property {number} bytes
  * @property {number} correctionsPerSecond
  * @property {number} bytesPerSecond
  */
 
+/**
+ * Where the room that this client runs has come apart from the server's, or from its replay.
+ * @typedef {object} Desync
+ * @property {number} tick
+ * @property {number | null} entity
+ * @property {string | null} field Such as `"Hero.position"`.
+ * @property {string} message All that, in words.
+ */
+
+/** @typedef {"lockstep" | "rollback"} Netcode */
 /** @typedef {"joining" | "joined" | "reconnecting" | "closed"} Status */
 /** @typedef {{ type: string, [field: string]: any }} Message A command or event. */
 
@@ -58,6 +70,7 @@ import { Transport } from "./transport.js";
  * @property {(line: { from: number, name: string, text: string }) => void} chat
  * @property {(lobby: Lobby) => void} lobby
  * @property {(zone: string) => void} zone The player has moved to another zone, and its state is here.
+ * @property {(desync: Desync) => void} desync
  * @property {(status: Status) => void} status
  * @property {(reason: TickwireError) => void} close
  */
@@ -70,11 +83,12 @@ import { Transport } from "./transport.js";
  * @property {Lobby} lobby
  * @property {boolean} predicting
  * @property {TransportName} transport
+ * @property {Netcode | null} netcode
  * @property {number} tickRate
  * @property {SmoothFields} smooth
  */
 
-const TYPES = ["spawn", "despawn", "change", "owner", "putBack", "event", "chat", "lobby", "zone", "status", "close"];
+const TYPES = ["spawn", "despawn", "change", "owner", "putBack", "event", "chat", "lobby", "zone", "desync", "status", "close"];
 /** With no drawn frame for this many milliseconds, the room updates itself. */
 const IDLE = 100;
 
@@ -99,16 +113,16 @@ export class Room {
 
   /**
    * @param {Core} core
-   * @param {import("./transport.js").Destination} destination
-   * @param {(refusal?: TickwireError) => void} settleJoin
+   * @param {import("./transport.js").Destination} [destination] unless it has no server
+   * @param {(refusal?: TickwireError) => void} [settleJoin]
    * @internal
    */
-  constructor(core, destination, settleJoin) {
+  constructor(core, destination, settleJoin = () => {}) {
     this.#core = core;
     this.#settleJoin = settleJoin;
     this.#seat = core.call("seat");
     this.#stats = core.call("stats");
-    this.#transport = new Transport(core, destination, () => this.#updateIfIdle());
+    this.#transport = destination && new Transport(core, destination, () => this.#updateIfIdle());
     this.#updateIfIdle();
     // A hidden tab's timers can slow to one a minute. Arriving frames wake the room there.
     this.#timer = setInterval(() => this.#updateIfIdle(), IDLE);
@@ -145,6 +159,16 @@ export class Room {
   /** Whether the client holds this game's rules, and prediction is on. */
   get predicting() {
     return this.#seat.predicting;
+  }
+
+  /** How this client runs a room of peers, or `null` in any other. */
+  get netcode() {
+    return this.#seat.netcode;
+  }
+
+  /** @returns {{ tick: number, checksum: string } | null} the last certain tick, if this client runs the room */
+  get certain() {
+    return this.#core.call("certain");
   }
 
   /** @returns {Stats} */
@@ -293,7 +317,7 @@ export class Room {
 
   /** Gives up the seat. */
   leave() {
-    this.#transport.forfeit(this.ticket);
+    this.#transport?.forfeit(this.ticket);
     this.#leaving = true;
     this.#update(performance.now(), false);
   }
@@ -302,6 +326,18 @@ export class Room {
   setPrediction(on) {
     this.#core.call({ prediction: on });
     this.#seat.predicting = this.#core.call("seat").predicting;
+  }
+
+  /**
+   * Switches between lockstep and rollback, for this client alone.
+   * @param {Netcode} mode
+   * @param {{ inputDelay?: number | null }} [options] in ticks, up to 255. By default it is 0 in rollback, and
+   *   follows the round trip in lockstep.
+   */
+  setNetcode(mode, options = {}) {
+    this.#core.call({ netcode: { mode, ...options } });
+    const { netcode, predicting } = this.#core.call("seat");
+    Object.assign(this.#seat, { netcode, predicting });
   }
 
   /**
@@ -351,7 +387,7 @@ export class Room {
       if (this.#leaving) this.#core.call("leave");
       this.#updatedAt = Math.max(this.#updatedAt, time);
       const notices = this.#core.call({ update: { attended } }, this.#updatedAt);
-      this.#transport.flush();
+      this.#transport?.flush();
       this.#deliver(notices);
     } catch (error) {
       if (!(error instanceof TickwireError)) throw error;
@@ -385,6 +421,12 @@ export class Room {
         case "chat":
           this.#listeners.emit("chat", { from: notice.from, name: notice.name, text: notice.text });
           break;
+        case "desync": {
+          const { tick, entity, field, message } = notice;
+          console.warn(`Tickwire: this client has come apart from its room: ${message}`);
+          this.#listeners.emit("desync", { tick, entity, field, message });
+          break;
+        }
         case "lobby":
           this.#listeners.emit("lobby", this.lobby);
           break;
@@ -417,7 +459,7 @@ export class Room {
   #close(reason) {
     this.#seat.status = "closed";
     clearInterval(this.#timer);
-    this.#transport.close();
+    this.#transport?.close();
     for (const { reject } of this.#requests.values()) reject(reason);
     this.#requests.clear();
     this.#settleJoin(reason);

@@ -1,16 +1,20 @@
 // The web client's entry point. docs/web.md is its manual.
 
 import { checked } from "./checks.js";
-import { Core } from "./core.js";
+import { Core, download } from "./core.js";
 import { TickwireError } from "./error.js";
+import { Replay as ReplayClass, Run as RunClass } from "./offline.js";
 import { Room as RoomClass } from "./room.js";
 import { Services as ServicesClass } from "./services.js";
 
 export { TickwireError };
 
 /** @typedef {RoomClass} Room */
+/** @typedef {RunClass} Run */
+/** @typedef {ReplayClass} Replay */
 /** @typedef {ServicesClass} Services */
 /** @typedef {import("./entities.js").Entity} Entity */
+/** @typedef {import("./room.js").Desync} Desync */
 /** @typedef {import("./room.js").Lobby} Lobby */
 /** @typedef {import("./room.js").Member} Member */
 /** @typedef {import("./room.js").Message} Message */
@@ -94,6 +98,33 @@ export async function resume(ticket, options = {}) {
 }
 
 /**
+ * Plays a verified run, with no network.
+ * @param {object} ticket as the server's handler gave it
+ * @param {Pick<ClientOptions, "rules"> & { log?: string | null }} [options] with a `log`, it goes on from there
+ * @returns {Promise<Run>}
+ */
+export async function play(ticket, { rules, log } = {}) {
+  const core = await load(rules);
+  core.call({ play: { ticket: checked("the ticket", ticket, "object"), log } });
+  return new RunClass(core);
+}
+
+/**
+ * Shows a replay.
+ * @param {string | URL | Blob | BufferSource} file or its address
+ * @param {Pick<ClientOptions, "rules">} [options]
+ * @returns {Promise<Replay>}
+ */
+export async function watch(file, { rules } = {}) {
+  const read = typeof file === "string" || file instanceof URL ? download(file) : new Response(file).arrayBuffer();
+  const bytes = await read.catch((/** @type {Error} */ { message }) => {
+    throw new TickwireError({ code: "unreachable", message: `cannot load the replay: ${message}` });
+  });
+  const core = await load(rules);
+  return new ReplayClass(core, core.watch(new Uint8Array(bytes)));
+}
+
+/**
  * Up to 200 of a game's public rooms, those with a free seat first.
  * @param {string} game
  * @param {Pick<ClientOptions, "server">} [options]
@@ -144,7 +175,7 @@ async function enter(call, { server, rules, transport }) {
     throw new TickwireError({ code: "malformed", message: `transport is "webtransport" or "websocket", not "${only}"` });
   }
   const url = route(server, "tickwire/connect");
-  const core = await Core.load(rules ?? new URL("./client.wasm", import.meta.url));
+  const core = await load(rules);
   core.call(call);
   return new Promise((resolve, reject) => {
     /** @type {Room} */
@@ -154,6 +185,9 @@ async function enter(call, { server, rules, transport }) {
     });
   });
 }
+
+/** @param {ClientOptions["rules"]} rules */
+const load = (rules) => Core.load(rules ?? new URL("./client.wasm", import.meta.url));
 
 /**
  * @param {string | URL | undefined} server

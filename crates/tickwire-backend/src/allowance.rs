@@ -22,6 +22,8 @@ pub(crate) enum Counter {
     Signups(Network),
     Passwords(Network),
     BadSecrets(Network),
+    Runs(AccountId),
+    RunsFrom(Network),
     Guesses(String, Option<Network>),
 }
 
@@ -59,6 +61,7 @@ impl Allowances {
             Counter::Receipts(_) => "calls with keys",
             Counter::Signups(_) => "new accounts from this address",
             Counter::Passwords(_) => "passwords from this address",
+            Counter::Runs(_) | Counter::RunsFrom(_) => "runs",
             Counter::BadSecrets(_) | Counter::Guesses(..) => "failed attempts",
         };
         let Some(each) = rate.per.checked_div(rate.count) else {

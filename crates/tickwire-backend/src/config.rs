@@ -16,7 +16,7 @@ use crate::handler::{Handler, Handlers};
 use crate::limits::{DEFAULT_SECRET_LIFE, DEFAULT_SIGNUPS_PER_HOUR, FIRST_GAME_NUMBER, MAX_BATCH};
 use crate::tables::{Declared, Source};
 use crate::wire::to_json;
-use crate::{Access, Board, Call, Day, Refusal, Tokens, accounts, check_name};
+use crate::{Access, Board, Call, Day, Refusal, Runs, Tokens, accounts, check_name};
 
 /// The first words of the built-in handlers' names, with those kept for later.
 const RESERVED: [&str; 10] = [
@@ -68,6 +68,7 @@ pub(crate) struct Settings {
     pub stamina: Option<Stamina>,
     pub daily: Option<Box<Reward>>,
     pub boards: Vec<Board>,
+    pub runs: Vec<Runs>,
     pub tradable: Option<Box<Tradable>>,
     pub tokens: Option<Tokens>,
     pub secret_life: Duration,
@@ -99,6 +100,7 @@ impl Backend {
             stamina: None,
             daily: None,
             boards: Vec::new(),
+            runs: Vec::new(),
             tradable: None,
             tokens: None,
             secret_life: DEFAULT_SECRET_LIFE,
@@ -152,9 +154,11 @@ impl Backend {
         Self { source: Source::Path(path.into()), ..self }
     }
 
-    /// Reads tables from files that are built into the program, each given as its name and its content.
+    /// Reads tables from files that are built into the program, each given as its name and its content. They
+    /// add to any that were embedded before.
     pub fn embed_tables(self, files: &[(&'static str, &'static [u8])]) -> Self {
-        Self { source: Source::Embedded(files.into()), ..self }
+        let earlier = if let Source::Embedded(earlier) = &self.source { &earlier[..] } else { &[] };
+        Self { source: Source::Embedded([earlier, files].concat()), ..self }
     }
 
     /// Declares the type of a table's rows, for [`Call::table`]. Tables that do not fit it are refused.
@@ -218,6 +222,13 @@ impl Backend {
         self.mistakes
             .extend(check_name("a board's name", &board.name).err().map(|why| why.to_string()));
         self.settings.boards.push(board);
+        self
+    }
+
+    /// Lets handlers start and finish [verified runs](Call::start_run) of a game.
+    pub fn runs(mut self, runs: Runs) -> Self {
+        self.mistakes.extend(runs.blueprint.as_ref().err().map(ToString::to_string));
+        self.settings.runs.push(runs);
         self
     }
 

@@ -21,6 +21,7 @@ mod activity;
 mod allowance;
 mod builtin;
 mod call;
+mod chores;
 mod clock;
 mod config;
 mod engine;
@@ -29,12 +30,13 @@ mod harness;
 mod limits;
 mod openapi;
 mod player;
+mod runs;
 mod services;
 mod store;
 mod tables;
 mod wire;
 
-pub use tickwire::{AccountId, Refusal, Rng};
+pub use tickwire::{AccountId, Refusal, Rng, RunLog, RunTicket};
 
 pub use crate::accounts::Tokens;
 pub use crate::activity::Activity;
@@ -45,6 +47,7 @@ pub use crate::config::{Backend, StartError};
 pub use crate::handler::Access;
 pub use crate::harness::{Device, Harness};
 pub use crate::player::Player;
+pub use crate::runs::Runs;
 pub use crate::services::Services;
 pub use crate::tables::Rows;
 

@@ -51,7 +51,6 @@ pub const GUESSES_AT_A_NAME_FROM_AN_ADDRESS: Rate =
 pub const GUESSES_AT_A_NAME: Rate = Rate { count: 100, per: MINUTE.saturating_mul(10) };
 pub const PASSWORDS_FROM_AN_ADDRESS: Rate = Rate { count: 600, per: MINUTE.saturating_mul(10) };
 pub const BAD_SECRETS_FROM_AN_ADDRESS: Rate = Rate { count: 20, per: MINUTE };
-pub const HASHING_WAIT: Duration = Duration::from_secs(10);
 pub const MAX_TOKEN_BYTES: usize = 16 << 10;
 pub const TOKEN_LEEWAY: Duration = MINUTE;
 
@@ -66,7 +65,21 @@ pub const MAX_OPEN_TRADES: i64 = 32;
 pub const MAX_TRADED_KINDS: usize = 64;
 pub const TRADE_LIFE: Duration = DAY.saturating_mul(7);
 
+// Verified runs.
+/// An account's latest tickets, of all games, whose logs are still taken.
+pub const MAX_TICKETS: u64 = 16;
+pub const DEFAULT_TICKET_LIFE: Duration = DAY;
+pub const DEFAULT_JUDGING_TIME: Duration = Duration::from_secs(5);
+/// How much faster than the server's a player's clock may run: a share of the time, and then this much.
+pub const CLOCK_DRIFT: f64 = 0.01;
+pub const CLOCK_SLACK: Duration = Duration::from_secs(1);
+/// Logs that are played again, accepted or not.
+pub const RUNS_FROM_AN_ACCOUNT: Rate = Rate { count: 60, per: MINUTE.saturating_mul(10) };
+pub const RUNS_FROM_AN_ADDRESS: Rate = Rate { count: 600, per: MINUTE.saturating_mul(10) };
+
 // The engine.
+/// How long a password or a run waits for a thread, before its call is refused.
+pub const CHORE_WAIT: Duration = Duration::from_secs(10);
 pub const MAX_BATCH: usize = 1024;
 /// A batch takes no more calls once their arguments fill this, or their replies.
 pub const MAX_BATCH_BYTES: usize = 8 << 20;

@@ -238,7 +238,7 @@ impl Services {
     }
 
     fn order(&self, caller: Caller, request: Result<Request, Refusal>, respond: Respond) {
-        let order = Order { caller, request, hashing: Default::default(), respond };
+        let order = Order { caller, request, answers: Default::default(), respond };
         self.send(Message::Job(Job::Call(order.into())));
     }
 

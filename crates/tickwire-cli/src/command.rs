@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use tickwire_server::Server;
 
-use crate::{backend, bench, bots, build, serve, tables};
+use crate::{backend, bench, bots, build, replay, serve, tables};
 
 /// A multiplayer game server
 #[derive(Parser)]
@@ -20,13 +20,16 @@ enum Command {
     Tables(tables::Command),
     /// Call any handler of the backend, as its operator; the server may be running
     Call(backend::Options),
+    /// Describe or verify a replay
+    #[command(subcommand)]
+    Replay(replay::Command),
     /// Load a server with clients that play any game by themselves
     Bots(bots::Options),
     /// Measure the server on a standard workload
     Bench(bench::Options),
 }
 
-/// Does what the command line asks, with `server`'s games and settings for `serve` and `call`. Flags override
+/// Does what the command line asks, with `server`'s games and settings for `serve`, `call` and `replay`. Flags override
 /// those settings. Return the result from `main`.
 pub fn run(server: Server) -> ExitCode {
     let result = match Command::parse() {
@@ -34,6 +37,7 @@ pub fn run(server: Server) -> ExitCode {
         Command::Build(options) => build::run(&options),
         Command::Tables(command) => tables::run(&command),
         Command::Call(options) => backend::run(server, options),
+        Command::Replay(command) => replay::run(&server, &command),
         Command::Bots(options) => bots::run(&options),
         Command::Bench(options) => bench::run(&options),
     };

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use tickwire::Netcode;
 use tickwire_backend::{Backend, Tokens};
 use tickwire_server::{ServeError, Server};
 
@@ -22,6 +23,15 @@ pub struct Options {
     /// A folder of static files to serve
     #[arg(long, value_name = "DIR")]
     files: Option<PathBuf>,
+    /// A folder in which to write a replay of each room
+    #[arg(long, value_name = "DIR")]
+    record: Option<PathBuf>,
+    /// A game to run in lockstep
+    #[arg(long, value_name = "GAME", value_delimiter = ',')]
+    lockstep: Vec<String>,
+    /// A game to run with rollback
+    #[arg(long, value_name = "GAME", value_delimiter = ',')]
+    rollback: Vec<String>,
     /// An origin whose pages may connect, such as https://example.com, or * for any
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
     allow_origin: Vec<String>,
@@ -98,6 +108,9 @@ pub fn run(server: Server, options: Options) -> Result<()> {
         port,
         storage,
         files,
+        record,
+        lockstep,
+        rollback,
         allow_origin,
         tls_cert,
         tls_key,
@@ -110,6 +123,14 @@ pub fn run(server: Server, options: Options) -> Result<()> {
         .fold(server, |server, (chain, key)| server.tls(chain, key));
     let server = if no_webtransport { server.webtransport(false) } else { server };
     let server = accounts.apply(storage.apply(server)?)?;
+    if let Some(game) = lockstep.iter().find(|game| rollback.contains(game)) {
+        bail!("`{game}` is given to both --lockstep and --rollback");
+    }
+    let lockstep = lockstep.iter().map(|game| (game, Netcode::lockstep()));
+    let mut modes = lockstep.chain(rollback.iter().map(|game| (game, Netcode::rollback())));
+    let server =
+        modes.try_fold(server, |server, (game, netcode)| server.put_on_peers(game, netcode))?;
+    let server = record.into_iter().fold(server, Server::record);
     let server = files.into_iter().fold(server, Server::files);
     let server = allow_origin.iter().map(String::as_str).fold(server, Server::allow_origin);
     let running =

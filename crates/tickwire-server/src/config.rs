@@ -5,7 +5,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tickwire::{Blueprint, Game, Reason, SchemaError};
+use tickwire::{Blueprint, Game, Netcode, Reason, SchemaError};
 
 use tickwire_backend::{Backend, Services, StartError};
 
@@ -31,7 +31,10 @@ pub enum ServeError {
     /// An allowed origin is not one.
     #[error("`{0}` is not an origin such as https://example.com, or *")]
     BadOrigin(String),
-    /// The folder of files cannot be read.
+    /// There is no game of this name.
+    #[error("there is no game `{0}` (there are: {1})")]
+    UnknownGame(String, String),
+    /// The folder of files cannot be read, or that for replays written.
     #[error("cannot use the folder {}: {}", .0.display(), .1)]
     Folder(PathBuf, io::Error),
     /// A certificate or key file is missing, or is not what it should be.
@@ -40,8 +43,8 @@ pub enum ServeError {
     /// The backend has a mistake, or cannot reach its database.
     #[error("{0}")]
     Backend(StartError),
-    /// The folder of data or tables is the very one that is served.
-    #[error("{} is the folder of files that anyone can fetch; give data and tables another", .0.display())]
+    /// The folder of data, tables or replays is the very one that is served.
+    #[error("{} is the folder of files that anyone can fetch; give data, tables and replays another", .0.display())]
     Exposed(PathBuf),
     /// The address is not one of this machine's, or the system refused.
     #[error("cannot listen: {0}")]
@@ -55,6 +58,7 @@ pub struct Server {
     folder: Option<PathBuf>,
     embedded: Vec<(&'static str, &'static [u8])>,
     data: PathBuf,
+    replays: Option<PathBuf>,
     backend: Option<Backend>,
     origins: Vec<String>,
     admit: Option<Admit>,
@@ -68,6 +72,7 @@ pub(crate) struct Config {
     pub games: Vec<Blueprint>,
     pub folder: Option<Folder>,
     pub embedded: Vec<(&'static str, &'static [u8])>,
+    pub replays: Option<PathBuf>,
     pub services: Option<Services>,
     pub origins: Origins,
     pub admit: Option<Admit>,
@@ -90,6 +95,7 @@ impl Server {
             folder: None,
             embedded: Vec::new(),
             data: DEFAULT_DATA_FOLDER.into(),
+            replays: None,
             backend: None,
             origins: Vec::new(),
             admit: None,
@@ -105,6 +111,41 @@ impl Server {
         self
     }
 
+    /// Offers a Rust game in lockstep or rollback. See [`Blueprint::on_peers`].
+    pub fn peers<G: Game>(mut self, netcode: Netcode) -> Self {
+        self.games.push(Blueprint::of::<G>().and_then(|game| game.on_peers(netcode)));
+        self
+    }
+
+    /// A game that it offers, for the command line.
+    #[doc(hidden)]
+    pub fn find_game(&self, name: &str) -> Result<Blueprint, ServeError> {
+        let games = self
+            .games
+            .iter()
+            .cloned()
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(ServeError::Schema)?;
+        let names: Vec<_> = games.iter().map(|game| game.schema().name()).collect();
+        let found = games.iter().find(|game| game.schema().name() == name).cloned();
+        found.ok_or_else(|| ServeError::UnknownGame(name.into(), names.join(", ")))
+    }
+
+    /// Has that game run on its peers.
+    #[doc(hidden)]
+    pub fn put_on_peers(mut self, name: &str, netcode: Netcode) -> Result<Self, ServeError> {
+        let changed = self.find_game(name)?.on_peers(netcode).map_err(ServeError::Schema)?;
+        let named = self.games.iter_mut().flatten().filter(|game| game.schema().name() == name);
+        named.for_each(|game| *game = changed.clone());
+        Ok(self)
+    }
+
+    /// Writes a [replay](tickwire::Replay) of each room into a folder, as the room runs. Nothing is ever deleted
+    /// from it.
+    pub fn record(self, folder: impl Into<PathBuf>) -> Self {
+        Self { replays: Some(folder.into()), ..self }
+    }
+
     /// Offers any game, such as one declared at run time.
     pub fn blueprint(mut self, blueprint: Blueprint) -> Self {
         self.games.push(Ok(blueprint));
@@ -112,7 +153,7 @@ impl Server {
     }
 
     /// Serves everything in a folder to anyone, with `index.html` for `/`. It takes the place of any
-    /// embedded files. The backend's data and tables are kept back, if they are within it.
+    /// embedded files. Data, tables and replays are kept back, if they are within it.
     pub fn files(self, folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), ..self }
     }
@@ -179,6 +220,7 @@ impl Server {
             folder,
             embedded,
             data,
+            replays,
             backend,
             origins,
             admit,
@@ -193,6 +235,10 @@ impl Server {
             return Err(ServeError::DuplicateGame(names[index].into()));
         }
         let mut folder = folder.as_deref().map(Folder::new).transpose()?;
+        if let Some(replays) = &replays {
+            crate::archive::prepare(replays)?;
+            folder.iter_mut().try_for_each(|folder| folder.hide(replays))?;
+        }
         let origins = Origins::new(&origins)?;
         let tls = pem_files
             .map(|(chain, key)| crate::tls::from_pem(&chain, &key))
@@ -211,6 +257,7 @@ impl Server {
             games,
             folder,
             embedded,
+            replays,
             services,
             origins,
             admit,

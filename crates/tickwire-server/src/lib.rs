@@ -12,6 +12,7 @@
 //! `tickwire_cli::run` takes a [`Server`] too, and adds the command line.
 
 mod admission;
+mod archive;
 mod closer;
 mod config;
 mod directory;

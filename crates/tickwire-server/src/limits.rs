@@ -23,6 +23,8 @@ pub const SEND_BUFFER_BYTES: usize = 128 * 1024;
 pub const MAX_ORDERS_BETWEEN_TICKS: usize = 8192;
 /// Ticks that a late room runs back to back. Past this it lets the time go.
 pub const MAX_CATCH_UP_TICKS: u64 = 5;
+/// Of all replays together, waiting for the disk. Past this, a room's recording stops.
+pub const MAX_UNWRITTEN_REPLAY_BYTES: usize = 64 << 20;
 
 /// Past this a session loses its seat.
 pub const MAX_DATAGRAMS_PER_SECOND: u32 = 4000;

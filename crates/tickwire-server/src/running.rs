@@ -14,6 +14,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::sync::Semaphore;
 use tokio::task::AbortHandle;
 
+use crate::archive::Archive;
 use crate::config::{Config, ServeError};
 use crate::directory::Directory;
 use crate::door::Door;
@@ -82,10 +83,12 @@ impl Running {
         let named = |name: &str| thread::Builder::new().name(name.into());
         let (closer, ended) = mpsc::channel();
         self.threads.push(named("tickwire-closer").spawn(move || crate::closer::run(&ended))?);
+        let (archive, writing) = config.replays.as_deref().map(Archive::new).unzip();
+        self.threads.extend(writing.map(|work| named("tickwire-replays").spawn(work)).transpose()?);
         for (orders, replies) in queues.into_iter().zip(self.workers.clone()) {
             let backend = config.services.clone().map(|services| Line { services, replies });
-            let (directory, closer) = (directory.clone(), closer.clone());
-            let work = move || Worker::run(directory, epoch, &orders, closer, backend);
+            let (directory, closer, archive) = (directory.clone(), closer.clone(), archive.clone());
+            let work = move || Worker::run(directory, epoch, &orders, closer, backend, archive);
             self.threads.push(named("tickwire-rooms").spawn(work)?);
         }
         let (visitors, offer) =

@@ -6,11 +6,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use tickwire::client::Ticket;
 use tickwire::engine::{Arrival, Host, Label, Link, Mail, ServiceCall, Tenancy, goodbye};
 use tickwire::{Blueprint, Code, Reason, Refusal};
 use tickwire_backend::transport::Fence;
 
+use crate::archive::{Archive, Reel};
 use crate::directory::{Directory, Reservation, random};
 use crate::limits::{MAX_CATCH_UP_TICKS, MAX_ORDERS_BETWEEN_TICKS};
 use crate::link::Socket;
@@ -65,11 +67,13 @@ pub(crate) struct Worker {
     /// It outlives the workers, so sending cannot fail.
     closer: Sender<Socket>,
     backend: Option<Line>,
+    archive: Option<Archive>,
 }
 
 struct Room {
     host: Host<Socket>,
     fence: Fence,
+    reel: Option<Reel>,
     /// The period, counted from the epoch, at whose start the next tick is due.
     next_beat: u64,
     listed_as_started: bool,
@@ -83,6 +87,7 @@ impl Worker {
         orders: &Receiver<Order>,
         closer: Sender<Socket>,
         backend: Option<Line>,
+        archive: Option<Archive>,
     ) {
         let mut worker = Self {
             directory,
@@ -91,6 +96,7 @@ impl Worker {
             rooms: BTreeMap::new(),
             closer,
             backend,
+            archive,
         };
         loop {
             let first = match orders.recv_timeout(worker.next_tick.saturating_sub(epoch.elapsed()))
@@ -152,12 +158,23 @@ impl Worker {
             Entry::Vacant(entry) => {
                 let host =
                     catch_unwind(AssertUnwindSafe(|| Host::new(game, random(), label.clone())));
-                let host = host.map_err(|_| Code::GameFailed)?;
+                let mut host = host.map_err(|_| Code::GameFailed)?;
                 let (game, zone) = (game.schema().name(), &label.zone);
                 tracing::info!(game, room = label.id, zone, "room opened");
+                let reel = self.archive.as_ref().map(|archive| {
+                    let now = Timestamp::now();
+                    host.record(now.as_millisecond() as u64);
+                    archive.reel(game, label, now)
+                });
                 let fence = Fence { room: random(), epoch: 1 };
-                let mut room =
-                    Room { host, fence, next_beat: 0, listed_as_started: false, has_lagged: false };
+                let mut room = Room {
+                    host,
+                    fence,
+                    reel,
+                    next_beat: 0,
+                    listed_as_started: false,
+                    has_lagged: false,
+                };
                 room.next_beat = room.beat_at(self.epoch.elapsed()) + 1;
                 self.next_tick = self.next_tick.min(room.due());
                 Ok(entry.insert(room))
@@ -263,6 +280,7 @@ impl Room {
         if panicked {
             self.host.abandon(&Reason::from(Code::GameFailed));
         }
+        self.reel.iter_mut().for_each(|reel| reel.append(self.host.recorded()));
         // Only a server with a backend has players with accounts.
         if let Some(backend) = backend {
             self.host.pass_calls(|call| backend.ask(address, self.fence, call));

@@ -68,8 +68,10 @@ mod netem;
 mod protocol;
 mod reason;
 mod refusal;
+mod replay;
 mod rng;
 mod rules;
+mod run;
 mod schema;
 mod sim;
 pub mod testing;
@@ -83,10 +85,12 @@ pub use crate::ids::{AccountId, EntityId, PlayerId, Tick, TimerId};
 pub use crate::math::Angle;
 pub use crate::reason::{Code, Reason};
 pub use crate::refusal::Refusal;
+pub use crate::replay::{Replay, ReplayError};
 pub use crate::rng::Rng;
 pub use crate::rules::{Blueprint, Control, Game, Reply, Room, Setup, Sight, Step, Zone};
-pub use crate::schema::{Interest, SchemaError};
-pub use crate::sim::{CheckpointError, Simulation, TickLog};
+pub use crate::run::{RunLog, RunTicket};
+pub use crate::schema::{Interest, Netcode, SchemaError};
+pub use crate::sim::{CheckpointError, Desync, Simulation, TickLog};
 
 /// Schemas and values as data, for games that are declared at run time and for clients that have no
 /// Rust types for their game. Start at [`Blueprint::dynamic`].
@@ -108,10 +112,12 @@ pub mod engine {
     pub use crate::channel::Channel;
     pub use crate::host::{Arrival, Host, Label, Link, Mail, Tenancy};
     pub use crate::limits::{
-        DATAGRAM_BACKLOG_BYTES, MAX_CLIENT_PACKET_BYTES, MAX_HELLO_BYTES, MAX_SERVER_PACKET_BYTES,
+        DATAGRAM_BACKLOG_BYTES, DEFAULT_LONGEST_RUN, MAX_CLIENT_PACKET_BYTES, MAX_HELLO_BYTES,
+        MAX_REPLAY_BYTES, MAX_SERVER_PACKET_BYTES,
     };
     pub use crate::protocol::{Hello, Intent, JoinParts, clean_name, goodbye};
     pub use crate::refusal::read_reply;
     pub use crate::rules::ServiceCall;
+    pub use crate::run::Issue;
     pub use crate::testing::random::random_value;
 }

@@ -99,6 +99,51 @@ pub const MAX_SNAPSHOTS: usize = 64;
 pub const MAX_WAITING_NOTICES: usize = 65_536;
 pub const MAX_ADAPTIVE_DELAY: Duration = Duration::from_millis(400);
 
+// Lockstep and rollback.
+/// How far a room falls behind its clock to wait for a turn, which is also the most patience a peer can earn.
+pub const TURN_WAIT_LIMIT: Duration = Duration::from_millis(500);
+/// The beats of waiting that one turn in time earns.
+pub const PATIENCE_REGAINED: f32 = 0.25;
+/// A peer that misses every turn for this long is dropped, until one comes in time.
+pub const SLOW_PEER_LIMIT: Duration = Duration::from_secs(5);
+/// How far a turn may be ahead of the server's clock.
+pub const MAX_TURN_LEAD: Duration = Duration::from_millis(1500);
+/// The most that a peer allows for jitter, in each direction.
+pub const MAX_JITTER_MARGIN: Duration = Duration::from_millis(200);
+/// How far rollback runs ahead of the last tick that it is sure of.
+pub const MAX_PREDICTION: Duration = Duration::from_millis(500);
+/// The ticks that a peer runs in one drawn frame to catch up.
+pub const MAX_FAST_FORWARD: u64 = 256;
+/// For how long a dropped peer's logs are kept. After that it returns from a checkpoint.
+pub const LOG_HOLD: Duration = Duration::from_secs(30);
+/// The logs that a peer holds for a game that is not drawing.
+pub const MAX_WAITING_LOG_BYTES: usize = 16 * 1024 * 1024;
+pub const MAX_PEER_CHECKPOINT_BYTES: usize = 6 * 1024 * 1024;
+pub const CHECKPOINT_PIECE_BYTES: usize = 16 * 1024;
+/// Reliable messages stop once they fill this much of a packet to a peer.
+pub const PEER_PACKET_BYTES: usize = 32 * 1024;
+/// The server's recent states, by which a desync is named.
+pub const KEPT_STATE_TIME: Duration = Duration::from_secs(2);
+pub const KEPT_STATE_BYTES: usize = 16 * 1024 * 1024;
+/// A peer is repaired this many times at once, and once more in each interval.
+pub const MAX_REPAIRS: f32 = 3.0;
+pub const REPAIR_INTERVAL: Duration = Duration::from_secs(20);
+
+// Replays and runs.
+/// A recording ends before it passes this.
+pub const MAX_REPLAY_BYTES: usize = 512 * 1024 * 1024;
+pub const REPLAY_SEAL_INTERVAL: Duration = Duration::from_secs(1);
+pub const REPLAY_STATE_INTERVAL: Duration = Duration::from_secs(30);
+pub const MAX_REPLAY_SPEED: f32 = 64.0;
+/// The most time that passes in a run or a replay between two drawn frames.
+pub const MAX_OFFLINE_FRAME: Duration = Duration::from_millis(250);
+/// As text.
+pub const MAX_RUN_LOG_BYTES: usize = 1024 * 1024;
+/// The room-wide state that a run begins with.
+pub const MAX_RUN_START_BYTES: usize = 32 * 1024;
+/// In game time.
+pub const DEFAULT_LONGEST_RUN: Duration = Duration::from_secs(60 * 60);
+
 // Links.
 /// With QUIC's headers this fits the 1,200 bytes that every path must carry, and every browser takes it.
 pub const MAX_DATAGRAM_BYTES: usize = 1024;

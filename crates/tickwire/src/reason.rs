@@ -112,6 +112,10 @@ codes! {
     RoomClosed "room_closed" "the room has closed"
     GameFailed "game_failed" "the game's rules failed, and the room has closed"
     ServerStopping "server_stopping" "the server is stopping"
+    NeedsRules "needs_rules" "the client must run the game's rules, and does not have them"
+    Unsuitable "unsuitable" "the game cannot run in this mode"
+    Desync "desync" "this peer keeps coming apart from the room"
+    BadReplay "bad_replay" "the replay cannot be read"
     Unknown "unknown" "a cause that this version does not know"
 }
 

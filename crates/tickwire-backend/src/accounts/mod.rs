@@ -7,7 +7,7 @@ mod sessions;
 mod sign_in;
 mod tokens;
 
-pub(crate) use passwords::{Hashers, Hashing, Task};
+pub(crate) use passwords::Hashed;
 pub(crate) use profile::Profile;
 pub use tokens::Tokens;
 

@@ -32,7 +32,7 @@ impl World {
         }
     }
 
-    pub(super) fn network(&self, session: SessionId) -> Network {
+    pub(crate) fn network(&self, session: SessionId) -> Network {
         self.live.session(session).expect("a session outlasts its calls").network
     }
 
@@ -83,7 +83,7 @@ impl Call<'_> {
         Ok(*self.account.insert(uid))
     }
 
-    pub(super) fn client(&self) -> Result<SessionId, Refusal> {
+    pub(crate) fn client(&self) -> Result<SessionId, Refusal> {
         self.session.ok_or_else(|| {
             Refusal::new("needs_connection", format!("{} needs a client", self.cause))
         })

@@ -74,14 +74,14 @@ impl Engine {
         world.now = self.clock.now();
         world.store.begin(world.now.steady);
         let _ = world.prefetch(jobs);
-        let (mut finished, mut hashing, mut bytes) =
+        let (mut finished, mut deferred, mut bytes) =
             (Vec::with_capacity(jobs.len()), Vec::new(), 0);
         for job in jobs {
             let must_wait = job
                 .session()
-                .is_some_and(|id| self.parked.contains_key(&id) || hashing.contains(&id));
+                .is_some_and(|id| self.parked.contains_key(&id) || deferred.contains(&id));
             let outcome = if must_wait { Outcome::Wait } else { world.run(job) };
-            hashing.extend(job.session().filter(|_| matches!(outcome, Outcome::Hash(_))));
+            deferred.extend(job.session().filter(|_| matches!(outcome, Outcome::Defer(_))));
             if let Outcome::Reply(Ok(reply)) = &outcome {
                 bytes += reply.len();
             }
@@ -103,11 +103,11 @@ impl Engine {
             match (job.session(), job, outcome) {
                 (_, job, _) if is_down && job.is_from_room() => held.push(job),
                 (_, Job::Call(order), Outcome::Reply(reply)) => (order.respond)(reply),
-                (Some(session), Job::Call(mut order), Outcome::Hash(task)) => {
+                (Some(session), Job::Call(mut order), Outcome::Defer(chore)) => {
                     self.parked.insert(session, Vec::new());
                     let messages = self.messages.clone();
-                    self.hashers.start(task, move |result| {
-                        order.hashing.done.push(result);
+                    self.crews.start(chore, std::mem::take(&mut order.answers), move |answers| {
+                        order.answers = answers;
                         // If the backend has stopped, dropping the order tells its caller so.
                         drop(messages.send(Message::Resume(session, order)));
                     });

@@ -3,7 +3,7 @@
 use super::live::{Session, SessionId};
 use super::orders::{Caller, Order};
 use super::world::World;
-use crate::accounts::{Hashing, Task};
+use crate::chores::Chore;
 use crate::limits::MAX_BATCH;
 use crate::store::{account_id, params};
 use crate::{AccountId, Call, Refusal};
@@ -23,8 +23,8 @@ pub(crate) enum Job {
 pub(super) enum Outcome {
     Done,
     Reply(Result<String, Refusal>),
-    /// The call is run again once a password has been hashed.
-    Hash(Task),
+    /// The call is run again once this is done.
+    Defer(Chore),
     /// Its session has an earlier call that waits for that.
     Wait,
     /// There is more of it to do.
@@ -79,10 +79,10 @@ impl World {
                 self.live.set_session(*id, None);
             }
             Job::Call(order) => {
-                (self.hashing, self.has_seen_secrets) = (order.hashing.clone(), false);
+                (self.answers, self.has_seen_secrets) = (order.answers.clone(), false);
                 let reply = self.obey(order);
-                let Hashing { needed, .. } = std::mem::take(&mut self.hashing);
-                outcome = needed.map_or(Outcome::Reply(reply), Outcome::Hash);
+                self.answers = Default::default();
+                outcome = self.chore.take().map_or(Outcome::Reply(reply), Outcome::Defer);
                 order.session().into_iter().for_each(|session| self.greet(session));
             }
             Job::Tick(uid) => self.catch_up(*uid),

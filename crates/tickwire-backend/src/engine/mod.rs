@@ -22,7 +22,7 @@ pub(crate) use orders::{Caller, Order, Respond};
 pub(crate) use world::World;
 
 use crate::Refusal;
-use crate::accounts::Hashers;
+use crate::chores::Crews;
 use crate::clock::Clock;
 use crate::limits::{
     MAX_BATCH_BYTES, MAX_HELD_BATCH, MAX_ROOM_CALLS, STOP_PATIENCE, SWEEP_INTERVAL,
@@ -46,9 +46,9 @@ pub(crate) struct Engine {
     world: World,
     clock: Clock,
     messages: Sender<Message>,
-    hashers: Hashers,
+    crews: Crews,
     queue: VecDeque<Job>,
-    /// What waits behind a call whose password is being hashed.
+    /// What waits behind a call whose chore is being done.
     parked: HashMap<SessionId, Vec<Job>>,
     /// Rooms' calls that the database has yet to take. Nobody would repeat them, and all else comes after them.
     held: VecDeque<Job>,
@@ -59,9 +59,9 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub fn new(world: World, clock: Clock, messages: Sender<Message>, keeps_house: bool) -> Self {
-        let (hashers, queue, parked, held, rests_until) = Default::default();
+        let (crews, queue, parked, held, rests_until) = Default::default();
         let next_sweep = keeps_house.then_some(Duration::ZERO);
-        Self { world, clock, messages, hashers, queue, parked, held, rests_until, next_sweep }
+        Self { world, clock, messages, crews, queue, parked, held, rests_until, next_sweep }
     }
 
     pub fn run(mut self, messages: &Receiver<Message>) {
@@ -182,7 +182,7 @@ impl Engine {
         self.next_sweep = None;
         let deadline = self.clock.now().steady + STOP_PATIENCE;
         self.drain(deadline);
-        // Their passwords will come too late.
+        // Their answers will come too late.
         self.parked.clear();
         self.queue.extend(self.world.live.signed_in().map(Job::Close));
         self.drain(deadline);

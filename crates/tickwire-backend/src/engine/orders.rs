@@ -2,8 +2,8 @@
 
 use super::live::SessionId;
 use super::world::World;
-use crate::accounts::Hashing;
 use crate::allowance::Counter;
+use crate::chores::Answers;
 use crate::handler::Handler;
 use crate::limits::{CALLS, FENCE_LIFE, KEY_LIFE, RECEIPT_BYTES, RECEIPTS};
 use crate::store::{Receipt, params};
@@ -16,7 +16,7 @@ pub(crate) struct Order {
     pub caller: Caller,
     /// One that could not be read still takes its turn, so that replies stay in order.
     pub request: Result<Request, Refusal>,
-    pub hashing: Hashing,
+    pub answers: Answers,
     pub respond: Respond,
 }
 

@@ -4,8 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::live::{Live, Notice, Outlet, SessionId};
-use crate::accounts::Hashing;
 use crate::allowance::Allowances;
+use crate::chores::{Answers, Chore, pending};
 use crate::clock::Now;
 use crate::config::Config;
 use crate::limits::MAX_PUSH_BYTES;
@@ -24,7 +24,9 @@ pub(crate) struct World {
     pub next_timer: i64,
     /// For the job at hand.
     pub rng: Option<Rng>,
-    pub hashing: Hashing,
+    pub answers: Answers,
+    /// What it needs done before it can be run again.
+    pub chore: Option<Chore>,
     /// Whether it has dealt with a password, a token or a secret, and so must leave no receipt.
     pub has_seen_secrets: bool,
     pub notices: Vec<(Outlet, Notice)>,
@@ -39,7 +41,7 @@ pub(super) struct Mark {
 
 impl World {
     pub fn new(config: Arc<Config>, tables: Arc<Catalogue>, sql: Sql) -> Self {
-        let (live, allowances, now, rng, hashing, notices) = Default::default();
+        let (live, allowances, now, rng, answers, chore, notices) = Default::default();
         let store = Store::new(sql);
         Self {
             config,
@@ -50,7 +52,8 @@ impl World {
             now,
             next_timer: i64::MAX,
             rng,
-            hashing,
+            answers,
+            chore,
             has_seen_secrets: false,
             notices,
         }
@@ -82,7 +85,9 @@ impl World {
         if self.store.sql.refused > refused {
             result = self.store.sql.check().and(result);
         }
-        result = self.hashing.check().and(result);
+        if self.chore.is_some() {
+            result = Err(pending());
+        }
         self.store.sql.leave(result.is_ok());
         if result.is_err() {
             self.store.undo(mark.store);

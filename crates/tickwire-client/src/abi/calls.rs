@@ -6,24 +6,38 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use tickwire::client::{Client, Conditions, Interpolation, Join, RequestId, Status, Transport};
-use tickwire::{Code, EntityId, PlayerId, Reason};
+use tickwire::{
+    Blueprint, Code, EntityId, Netcode, PlayerId, Reason, Refusal, RunLog, RunTicket, Simulation,
+    Tick,
+};
 
-use super::{Rules, json};
+use super::{Rules, json, offline};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 enum Call {
     Join(Join),
     Resume(String),
+    Play {
+        ticket: RunTicket,
+        log: Option<RunLog>,
+    },
     Free,
-    LinkOpened { datagrams: bool },
+    LinkOpened {
+        datagrams: bool,
+    },
     LinkClosed,
     KeepAlive,
-    Update { attended: bool },
+    Update {
+        attended: bool,
+    },
     Seat,
     Stats,
     Input(Json),
-    Move { entity: EntityId, fields: Json },
+    Move {
+        entity: EntityId,
+        fields: Json,
+    },
     Send(Json),
     Ready(bool),
     Start,
@@ -34,6 +48,22 @@ enum Call {
     Prediction(bool),
     Interpolation(Delay),
     Simulate(Network),
+    #[serde(rename_all = "camelCase")]
+    Netcode {
+        mode: Mode,
+        input_delay: Option<u8>,
+    },
+    Certain,
+    Log,
+    Seek(Tick),
+    Speed(f32),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Mode {
+    Lockstep,
+    Rollback,
 }
 
 #[derive(Deserialize)]
@@ -62,22 +92,34 @@ pub(super) fn perform(
     handle: u32,
     now: Duration,
     rules: Rules,
-) -> Result<Json, Reason> {
-    let call = serde_json::from_slice(request).map_err(malformed)?;
-    let rules = || rules.iter().map(|of| of().map_err(malformed)).collect::<Result<_, _>>();
-    match call {
-        Call::Join(join) => clients.insert(handle, Client::new(join, rules()?)),
-        Call::Resume(ticket) => clients.insert(handle, Client::resume(ticket.parse()?, rules()?)),
+) -> Result<Json, Refusal> {
+    match serde_json::from_slice(request).map_err(malformed)? {
+        Call::Join(join) => clients.insert(handle, Client::new(join, blueprints(rules)?)),
+        Call::Resume(ticket) => {
+            clients.insert(handle, Client::resume(ticket.parse()?, blueprints(rules)?))
+        }
+        Call::Play { ticket, log } => {
+            clients.insert(handle, offline::play(&ticket, log.as_ref(), rules)?)
+        }
         Call::Free => clients.remove(&handle),
-        call => return on_client(call, clients.get_mut(&handle).ok_or(Code::NotConnected)?, now),
+        call => {
+            let client = clients.get_mut(&handle).ok_or(Reason::from(Code::NotConnected))?;
+            return Ok(on_client(call, client, now)?);
+        }
     };
     Ok(Json::Null)
+}
+
+pub(super) fn blueprints(rules: Rules) -> Result<Vec<Blueprint>, Reason> {
+    rules.iter().map(|of| of().map_err(malformed)).collect()
 }
 
 fn on_client(call: Call, client: &mut Client, now: Duration) -> Result<Json, Reason> {
     let numbered = |request: Result<RequestId, Reason>| Ok(request?.get().into());
     match call {
-        Call::Join(_) | Call::Resume(_) | Call::Free => unreachable!("`perform` took these"),
+        Call::Join(_) | Call::Resume(_) | Call::Play { .. } | Call::Free => {
+            unreachable!("`perform` took these")
+        }
         Call::LinkOpened { datagrams: true } => client.link_opened(Transport::WebTransport, now),
         Call::LinkOpened { datagrams: false } => client.link_opened(Transport::WebSocket, now),
         Call::LinkClosed => client.link_closed(now),
@@ -107,6 +149,23 @@ fn on_client(call: Call, client: &mut Client, now: Duration) -> Result<Json, Rea
                 Interpolation::AtMost(Duration::from_millis(at_most as u64))
             }
         }),
+        Call::Netcode { mode, input_delay } => {
+            let netcode = match mode {
+                Mode::Lockstep => Netcode::lockstep(),
+                Mode::Rollback => Netcode::rollback(),
+            };
+            client.set_netcode(input_delay.into_iter().fold(netcode, Netcode::input_delay))?;
+        }
+        Call::Certain => {
+            let checksum = |room: &Simulation| format!("{:016x}", room.checksum());
+            return Ok(client
+                .room()
+                .map(|room| json!({ "tick": room.tick(), "checksum": checksum(room) }))
+                .into());
+        }
+        Call::Log => return Ok(json!(client.run_log())),
+        Call::Seek(tick) => client.seek_replay(tick)?,
+        Call::Speed(speed) => client.set_offline_speed(speed)?,
         Call::Simulate(Network { round_trip, jitter, loss, burst }) => {
             if !(0.0..=1.0).contains(&loss) {
                 return Err(Reason::new(Code::OutOfRange, "loss is a share from 0 to 1"));
@@ -135,6 +194,7 @@ fn seat(client: &Client) -> Json {
             _ => "webtransport",
         }),
         "predicting": client.is_predicting(),
+        "netcode": client.netcode().map(|netcode| if netcode.is_rollback() { "rollback" } else { "lockstep" }),
         "tickRate": client.schema().map(|schema| schema.tick_rate()),
         "smooth": client.schema().map(json::smooth_fields),
     })
@@ -151,6 +211,8 @@ fn stats(client: &Client) -> Json {
         "updates": stats.updates,
         "starvedUpdates": stats.starved_updates,
         "corrections": stats.corrections,
+        "rollbacks": stats.rollbacks,
+        "guessed": stats.guessed,
         "bytes": stats.bytes,
         "correctionsPerSecond": stats.corrections_per_second,
         "bytesPerSecond": stats.bytes_per_second,

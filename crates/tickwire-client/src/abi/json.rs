@@ -1,6 +1,7 @@
 //! Values and notices as JSON.
 
 use serde_json::{Map, Value as Json, json};
+use tickwire::Desync;
 use tickwire::client::{Client, Notice};
 use tickwire::dynamic::{Field, Kind, Schema, Type, Value};
 
@@ -105,6 +106,10 @@ pub(super) fn notice(notice: &Notice, client: &Client) -> Json {
         }
         Notice::Despawned { entity, .. } => json!({ "is": "despawn", "id": entity }),
         Notice::PutBack { entity, .. } => json!({ "is": "putBack", "id": entity }),
+        Notice::Desync(desync) => {
+            let Desync { tick, entity, field, .. } = desync;
+            json!({ "is": "desync", "tick": tick, "entity": entity, "field": field, "message": desync.to_string() })
+        }
         Notice::Event(value) => json!({ "is": "event", "event": event(value) }),
         Notice::Answered { request, result, .. } => match result {
             Ok(answer) => {

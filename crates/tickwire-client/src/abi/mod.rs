@@ -7,11 +7,13 @@
 
 mod calls;
 mod json;
+mod offline;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use tickwire::Refusal;
 use tickwire::client::{Action, Client};
 pub use tickwire::{Blueprint, SchemaError};
 
@@ -63,6 +65,11 @@ macro_rules! export {
             }
 
             #[unsafe(no_mangle)]
+            extern "C" fn tickwire_watch(client: u32) {
+                abi::watch(client, &[$(abi::Blueprint::of::<$game>),*]);
+            }
+
+            #[unsafe(no_mangle)]
             extern "C" fn tickwire_receive(client: u32, now_ms: f64) {
                 abi::receive(client, now_ms);
             }
@@ -107,6 +114,18 @@ pub fn call(handle: u32, now_ms: f64, rules: Rules) {
     let request = INPUT.take();
     let result = CLIENTS
         .with_borrow_mut(|clients| calls::perform(&request, clients, handle, time(now_ms), rules));
+    reply(result);
+}
+
+/// Takes the input as a replay to show, and leaves a JSON result in the output.
+pub fn watch(handle: u32, rules: Rules) {
+    reply(offline::watch(INPUT.take(), rules).map(|(client, about)| {
+        CLIENTS.with_borrow_mut(|clients| clients.insert(handle, client));
+        about
+    }));
+}
+
+fn reply(result: Result<serde_json::Value, Refusal>) {
     let reply = match result {
         Ok(value) => serde_json::json!({ "ok": value }),
         Err(reason) => serde_json::json!({ "error": reason }),

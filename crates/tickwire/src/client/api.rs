@@ -7,7 +7,7 @@ use crate::data::{Fit, Mismatch, Precision, Row, RowSink, Value};
 use crate::limits::{MAX_COMMAND_BYTES, MAX_INPUT_BYTES};
 use crate::protocol::{Request, Up, append, clean_chat, clean_name};
 use crate::schema::{Schema, Type};
-use crate::{Code, EntityId, PlayerId, Reason, Tick};
+use crate::{Code, EntityId, Netcode, PlayerId, Reason, Tick};
 
 impl Client {
     /// Where the client stands.
@@ -22,7 +22,7 @@ impl Client {
 
     /// What a new client needs to take this seat over.
     pub fn ticket(&self) -> Option<Ticket> {
-        self.seat.as_ref().map(|seat| seat.ticket)
+        self.seat.as_ref()?.ticket
     }
 
     /// The game's schema, as the server sent it.
@@ -35,10 +35,10 @@ impl Client {
         &self.lobby
     }
 
-    /// The tick of the frame that others' entities are drawn from.
+    /// The tick that others' entities are drawn from.
     pub fn tick(&self) -> Tick {
-        let shown = self.seat.as_ref().and_then(|seat| seat.playback.current.as_ref());
-        shown.map_or(Tick(0), |shown| shown.rows.tick)
+        let Some(seat) = &self.seat else { return Tick(0) };
+        seat.playback.current.as_ref().map_or(&seat.rows, |shown| &shown.rows).tick
     }
 
     /// What its latest link runs on, once it has had one.
@@ -51,9 +51,10 @@ impl Client {
         self.meter.stats
     }
 
-    /// Whether the client holds this game's rules, and prediction is on.
+    /// Whether the client holds this game's rules and prediction is on, or it is in rollback.
     pub fn is_predicting(&self) -> bool {
-        self.predicts && self.seat.as_ref().is_some_and(|seat| seat.prediction.has_rules())
+        let has_rules = self.seat.as_ref().is_some_and(|seat| seat.prediction.has_rules());
+        self.netcode().map_or(self.predicts && has_rules, Netcode::is_rollback)
     }
 
     /// Turns prediction off or on.
@@ -79,9 +80,9 @@ impl Client {
         let seat = self.open_seat()?;
         let ty = &seat.schema.input;
         let encoded = encode(ty, &input.into(), Fit::INPUT, MAX_INPUT_BYTES);
-        let blank = |_| Value::blank(ty).to_bytes(ty, Precision::Wire);
-        let view = seat.view_time();
-        seat.inputs.set(ty, encoded.clone().unwrap_or_else(blank), view);
+        let (input, view) =
+            (encoded.as_ref().unwrap_or(&seat.inputs.blank).clone(), seat.view_time());
+        seat.inputs.set(ty, input, view);
         encoded.map(drop)
     }
 
@@ -164,9 +165,14 @@ impl Client {
     }
 
     fn request(&mut self, request: Request) -> Result<RequestId, Reason> {
+        self.local.iter().try_for_each(|local| local.check(request))?;
         let seat = self.open_seat()?;
         let view = seat.view_time().filter(|_| matches!(request, Request::Command(_)));
-        seat.requests.push(request, view)
+        let id = seat.requests.push(request, view)?;
+        if let (Some(local), Request::Command(command)) = (&mut self.local, request) {
+            local.command(id.0, command);
+        }
+        Ok(id)
     }
 
     fn open_seat(&mut self) -> Result<&mut Seat, Code> {

@@ -8,6 +8,7 @@ mod arrivals;
 mod connection;
 mod decoder;
 mod input_clock;
+mod local;
 mod notice;
 mod outgoing;
 mod playback;
@@ -23,6 +24,7 @@ use std::time::Duration;
 
 #[doc(hidden)]
 pub use connection::Action;
+pub use local::{Run, Viewer};
 pub use notice::{Notice, RequestId};
 pub use playback::Interpolation;
 pub use stats::Stats;
@@ -31,12 +33,14 @@ pub use view::EntityView;
 use self::connection::Connection;
 use self::decoder::Decoder;
 use self::input_clock::InputClock;
+use self::local::Local;
 use self::outgoing::{Inputs, Requests};
 use self::playback::Playback;
 use self::prediction::Prediction;
 use self::scene::Scene;
 use self::stats::Meter;
 use self::view::KindCache;
+use crate::data::{Precision, Snapshot, Value};
 pub use crate::netem::Conditions;
 use crate::protocol::{Hello, Intent};
 pub use crate::protocol::{Join, Lobby, Member, Ticket};
@@ -69,11 +73,14 @@ pub enum Transport {
 
 /// One player's or spectator's end of a room.
 pub struct Client {
-    intent: Intent,
+    /// `None` for a client with no server.
+    intent: Option<Intent>,
     rules: Vec<Blueprint>,
     status: Status,
     connection: Connection,
     seat: Option<Seat>,
+    /// If it runs the room itself.
+    local: Option<Local>,
     lobby: Lobby,
     predicts: bool,
     /// False for a bot, which decodes its frames but keeps no scene.
@@ -91,7 +98,7 @@ pub struct Client {
 /// What a client has once it has been welcomed. It carries over to new links.
 struct Seat {
     player: PlayerId,
-    ticket: Ticket,
+    ticket: Option<Ticket>,
     schema: Schema,
     layouts: Vec<Layout>,
     /// Reliable messages received, and how many of them the server has been told of.
@@ -102,6 +109,8 @@ struct Seat {
     clock: InputClock,
     decoder: Decoder,
     playback: Playback,
+    /// In place of those three, for a client that runs the room: the tick that it last showed.
+    rows: Snapshot,
     prediction: Prediction,
     scene: Scene,
     /// Events and answers, until the drawn time reaches their tick.
@@ -110,25 +119,61 @@ struct Seat {
     is_arriving: bool,
 }
 
+impl Seat {
+    /// It predicts by `rules`, if they are given.
+    fn new(player: PlayerId, schema: Schema, rules: Option<&Blueprint>) -> Self {
+        let blank = Value::blank(&schema.input).to_bytes(&schema.input, Precision::Wire);
+        Self {
+            player,
+            ticket: None,
+            layouts: Layout::of_all(&schema),
+            schema,
+            received: 0,
+            acknowledged: 0,
+            requests: Requests::new(0),
+            inputs: Inputs::new(blank),
+            clock: Default::default(),
+            decoder: Decoder::new(None),
+            playback: Default::default(),
+            rows: Snapshot::default(),
+            prediction: Prediction::new(player, rules),
+            scene: Default::default(),
+            waiting: VecDeque::new(),
+            is_arriving: false,
+        }
+    }
+
+    /// Holds a notice until its tick is shown. A peer's answers come from the server, ahead of its own events.
+    fn wait(&mut self, tick: Tick, notice: Notice) {
+        let is_event = matches!(notice, Notice::Event(_));
+        let comes_later = |(due, other): &&(Tick, Notice)| {
+            *due > tick || *due == tick && is_event && !matches!(other, Notice::Event(_))
+        };
+        let later = self.waiting.iter().rev().take_while(comes_later).count();
+        self.waiting.insert(self.waiting.len() - later, (tick, notice));
+    }
+}
+
 /// The transport's side. A driver performs each [`Action`], and reports only on its latest link.
 /// Times count from any fixed moment.
 #[doc(hidden)]
 impl Client {
     pub fn new(join: Join, rules: Vec<Blueprint>) -> Self {
-        Self::with_intent(Intent::Join(join), rules)
+        Self::with_intent(Some(Intent::Join(join)), rules)
     }
 
     pub fn resume(ticket: Ticket, rules: Vec<Blueprint>) -> Self {
-        Self::with_intent(Intent::Resume(ticket, None), rules)
+        Self::with_intent(Some(Intent::Resume(ticket, None)), rules)
     }
 
-    fn with_intent(intent: Intent, rules: Vec<Blueprint>) -> Self {
+    fn with_intent(intent: Option<Intent>, rules: Vec<Blueprint>) -> Self {
         Self {
             intent,
             rules,
             status: Status::Joining,
             connection: Connection::new(),
             seat: None,
+            local: None,
             lobby: Lobby::default(),
             predicts: true,
             draws: true,
@@ -156,10 +201,9 @@ impl Client {
     pub fn link_opened(&mut self, transport: Transport, now: Duration) {
         let known =
             self.rules.iter().map(|rules| (rules.schema().name().into(), rules.fingerprint()));
-        let intent = match &self.seat {
-            Some(seat) => Intent::Resume(seat.ticket, Some(seat.received)),
-            None => self.intent.clone(),
-        };
+        let held = self.seat.as_ref().and_then(|seat| Some((seat.ticket?, seat.received)));
+        let resume = held.map(|(ticket, received)| Intent::Resume(ticket, Some(received)));
+        let Some(intent) = resume.or_else(|| self.intent.clone()) else { return };
         let hello = Hello { known: known.collect(), intent }.to_bytes();
         self.connection.opened(transport, hello, now);
     }

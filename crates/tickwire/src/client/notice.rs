@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::dynamic::Value;
-use crate::{EntityId, PlayerId, Reason};
+use crate::{Desync, EntityId, PlayerId, Reason};
 
 /// Matches a request with its [`Notice::Answered`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,6 +58,9 @@ pub enum Notice {
     /// now is.
     #[non_exhaustive]
     PutBack { entity: EntityId },
+    /// The room that this client runs has come apart from the server's, or from its replay. A peer goes on
+    /// from the server's state.
+    Desync(Desync),
     /// One of the game's events. [`Value::to`] gives it its Rust type.
     Event(Value),
     /// A request was carried out, perhaps with an event as its answer, or was refused.

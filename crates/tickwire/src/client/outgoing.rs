@@ -1,10 +1,12 @@
 //! What a client has sent and may have to send, or replay, again.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use super::RequestId;
+use super::connection::Connection;
 use crate::data::{Payload, Precision, Value};
-use crate::limits::{MAX_UNANSWERED_BYTES, MAX_UNANSWERED_REQUESTS};
+use crate::limits::{MAX_CLIENT_PACKET_BYTES, MAX_UNANSWERED_BYTES, MAX_UNANSWERED_REQUESTS};
 use crate::protocol::{Low16, Request, Up, ViewTime, append, encoded};
 use crate::schema::Type;
 use crate::{Code, Reason};
@@ -57,9 +59,14 @@ impl Requests {
         self.next_unsent = number;
     }
 
-    pub fn take_unsent(&mut self) -> impl Iterator<Item = &[u8]> {
+    pub fn write_unsent(&mut self, link: &mut Connection, now: Duration) {
         let first = std::mem::replace(&mut self.next_unsent, self.next);
-        self.unanswered.iter().filter(move |(number, ..)| *number >= first).map(|(_, m, _)| &m[..])
+        for (_, message, _) in self.unanswered.iter().filter(|(number, ..)| *number >= first) {
+            if link.outgoing.len() + message.len() > MAX_CLIENT_PACKET_BYTES / 2 {
+                link.flush(now);
+            }
+            link.outgoing.extend_from_slice(message);
+        }
     }
 
     /// Returns false for the answer to a request that an earlier client in this seat made.
@@ -75,6 +82,7 @@ impl Requests {
 
 /// Inputs, until a frame reflects them.
 pub(super) struct Inputs {
+    pub blank: Vec<u8>,
     /// What the game last set, encoded.
     held: Vec<u8>,
     /// The next input to send: the same, with any presses that have yet to go out.
@@ -95,14 +103,15 @@ pub(super) struct SentInput {
 }
 
 impl Inputs {
-    pub fn new(next: u64, blank: Vec<u8>) -> Self {
+    pub fn new(blank: Vec<u8>) -> Self {
         Self {
             held: blank.clone(),
             current: blank.clone(),
             changed_at: None,
             pending: VecDeque::new(),
-            next,
-            last_sent: blank,
+            next: 0,
+            last_sent: blank.clone(),
+            blank,
             was_steady: true,
         }
     }
@@ -123,15 +132,17 @@ impl Inputs {
         self.was_steady && self.current != self.last_sent
     }
 
-    pub fn push(&mut self, message: Vec<u8>) {
+    /// The input for one tick.
+    pub fn take(&mut self) -> Vec<u8> {
         self.was_steady = self.current == self.last_sent;
         self.last_sent.clone_from(&self.current);
-        self.pending.push_back(SentInput {
-            number: self.next,
-            input: self.current.clone(),
-            message,
-        });
-        self.current.clone_from(&self.held);
+        std::mem::replace(&mut self.current, self.held.clone())
+    }
+
+    /// The same, kept with its message until a frame reflects it.
+    pub fn push(&mut self, message: Vec<u8>) {
+        let input = self.take();
+        self.pending.push_back(SentInput { number: self.next, input, message });
         self.next += 1;
     }
 

@@ -43,6 +43,22 @@ struct OwnMove {
     words: Vec<i32>,
 }
 
+/// The entity, count of teleports and encoded fields of each move that goes with one input.
+pub(super) struct Moves(Vec<(EntityId, u8, Vec<u8>)>);
+
+impl Moves {
+    pub fn list(&self) -> Vec<Move<'_>> {
+        self.0
+            .iter()
+            .map(|(entity, teleports, fields)| Move {
+                entity: *entity,
+                teleports: *teleports,
+                fields,
+            })
+            .collect()
+    }
+}
+
 impl Prediction {
     pub fn new(player: PlayerId, blueprint: Option<&Blueprint>) -> Self {
         let replay = blueprint.map(|blueprint| Replay {
@@ -127,9 +143,8 @@ impl Prediction {
         }
     }
 
-    /// The entity, count of teleports and encoded fields of as many unsent moves as fit the budget.
-    /// Those that have waited longest go first.
-    pub fn take_moves(&mut self, mut budget: usize) -> Vec<(EntityId, u8, Vec<u8>)> {
+    /// As many unsent moves as fit the budget. Those that have waited longest go first.
+    pub fn take_moves(&mut self, mut budget: usize) -> Moves {
         let mut taken = Vec::new();
         while let Some(&entity) = self.unsent.front() {
             if let Some(moved) = self.moves.get(&entity) {
@@ -142,7 +157,7 @@ impl Prediction {
             }
             self.unsent.pop_front();
         }
-        taken
+        Moves(taken)
     }
 
     /// Gathers `rows`. A spawn of a kind that is not controlled is among them only until the drawn

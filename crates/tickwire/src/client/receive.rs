@@ -1,19 +1,16 @@
 //! Handles what the server sends, and what becomes of the link.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::decoder::Decoder;
-use super::outgoing::{Inputs, Requests};
-use super::prediction::Prediction;
+use super::local::{Local, Peer};
+use super::outgoing::Requests;
 use super::scene::Context;
 use super::{Client, Notice, RequestId, Seat, Status};
 use crate::data::{Payload, Precision, Value};
-use crate::limits::{
-    MAX_CLIENT_PACKET_BYTES, MAX_SEATS, MAX_WAITING_NOTICES, PING_INTERVAL, SERVER_SILENCE_LIMIT,
-};
+use crate::limits::{MAX_SEATS, MAX_WAITING_NOTICES, PING_INTERVAL, SERVER_SILENCE_LIMIT};
 use crate::protocol::{Down, Frame, Up, Welcome, append, messages};
-use crate::schema::{Layout, Schema};
+use crate::schema::Schema;
 use crate::{Code, PlayerId, Reason};
 
 impl Client {
@@ -43,12 +40,7 @@ impl Client {
     pub(super) fn write_link(&mut self, now: Duration) {
         let connection = &mut self.connection;
         if let Some(seat) = self.seat.as_mut().filter(|_| connection.is_live()) {
-            for request in seat.requests.take_unsent() {
-                if connection.outgoing.len() + request.len() > MAX_CLIENT_PACKET_BYTES / 2 {
-                    connection.flush(now);
-                }
-                connection.outgoing.extend_from_slice(request);
-            }
+            seat.requests.write_unsent(connection, now);
             if std::mem::replace(&mut seat.acknowledged, seat.received) != seat.received {
                 append(&mut connection.outgoing, &Up::Received(seat.received));
             }
@@ -93,13 +85,19 @@ impl Client {
             (Some(seat), _) if self.connection.is_live() => seat,
             _ => return Err(Code::Malformed.into()),
         };
-        if let Down::Event { .. } | Down::Reply { .. } | Down::Chat { .. } | Down::Moved(_) =
-            message
-        {
-            seat.received = seat.received.wrapping_add(1);
-        }
+        seat.received = seat.received.wrapping_add(message.is_reliable().into());
         match message {
             Down::Goodbye(_) | Down::Welcome(_) => return Err(Code::Malformed.into()),
+            Down::Sealed { .. } | Down::Checkpoint { .. } | Down::Beat { .. } => {
+                let Some(Local::Peer(peer)) = &mut self.local else {
+                    return Err(Code::Malformed.into());
+                };
+                let watches = self.lobby.member(seat.player).is_none_or(|member| member.spectator);
+                peer.receive(message, watches, arrival)?;
+            }
+            Down::Frame(_) | Down::Moved(_) if self.local.is_some() => {
+                return Err(Code::Malformed.into());
+            }
             Down::Fresh(tick) => seat.decoder = Decoder::new(Some(tick)),
             Down::Partial => seat.decoder.partial = true,
             Down::Private(frame) => seat.decoder.take_private(frame, &seat.layouts)?,
@@ -172,13 +170,13 @@ impl Client {
         if welcome.next_input.max(welcome.next_request) > u64::MAX / 2 {
             return Err(Code::Malformed.into());
         }
-        let seat = match &mut self.seat {
-            Some(seat) => seat,
-            None => {
-                let seat = self.new_seat(welcome)?;
-                self.seat.insert(seat)
-            }
-        };
+        if self.seat.is_none() {
+            self.take_seat(welcome)?;
+        }
+        let seat = self.seat.as_mut().expect("the seat was just taken");
+        if let Some(Local::Peer(peer)) = &mut self.local {
+            peer.welcomed(&mut self.connection.outgoing);
+        }
         self.connection.welcomed();
         (seat.received, seat.acknowledged) = (welcome.next_reliable, welcome.next_reliable);
         seat.decoder = Decoder::new(None);
@@ -197,31 +195,24 @@ impl Client {
         Ok(())
     }
 
-    fn new_seat(&self, welcome: &Welcome) -> Result<Seat, Reason> {
+    fn take_seat(&mut self, welcome: &Welcome) -> Result<(), Reason> {
         let schema = Schema::from_json(welcome.schema);
         let schema = schema.map_err(|error| Reason::new(Code::Malformed, error.to_string()))?;
         let rules = self.rules.iter().find(|rules| rules.schema().name == schema.name);
         if rules.is_some_and(|rules| rules.fingerprint() != schema.fingerprint()) {
             return Err(Code::SchemaMismatch.into());
         }
-        let blank = Value::blank(&schema.input).to_bytes(&schema.input, Precision::Wire);
-        Ok(Seat {
-            player: welcome.player,
-            ticket: welcome.ticket,
-            layouts: Layout::of_all(&schema),
+        if let Some(netcode) = schema.settings.netcode {
+            let peer = Peer::new(rules.ok_or(Code::NeedsRules)?, netcode, welcome.player);
+            self.local = Some(Local::Peer(peer.into()));
+        }
+        let seat = self.seat.insert(Seat::new(
+            welcome.player,
             schema,
-            received: 0,
-            acknowledged: 0,
-            requests: Requests::new(welcome.next_request),
-            inputs: Inputs::new(welcome.next_input, blank),
-            clock: Default::default(),
-            decoder: Decoder::new(None),
-            playback: Default::default(),
-            prediction: Prediction::new(welcome.player, rules),
-            scene: Default::default(),
-            waiting: VecDeque::new(),
-            is_arriving: false,
-        })
+            rules.filter(|_| self.local.is_none()),
+        ));
+        (seat.ticket, seat.requests) = (Some(welcome.ticket), Requests::new(welcome.next_request));
+        Ok(())
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{EntityView, Notice};
 use crate::data::{Item, Row, RowRef, Snapshot, Value, smooth};
-use crate::schema::{Layout, Schema};
+use crate::schema::{Kind, Layout, Schema};
 use crate::{EntityId, PlayerId};
 
 /// The time in which a visible error falls to 1/e, and the least of it that one drawn frame keeps.
@@ -31,6 +31,15 @@ pub(super) enum Source {
     Far,
     /// Prediction, or the game's own moves.
     Local,
+    /// A room that the client runs itself.
+    Simulated,
+}
+
+impl Source {
+    /// Whether its rows come from rules that this client runs, one with each tick.
+    fn runs_ahead(self, kind: &Kind) -> bool {
+        self == Self::Simulated || self == Self::Local && kind.controlled
+    }
 }
 
 /// An entity is drawn at `base + error`. The base follows the server or the prediction exactly. When
@@ -132,14 +141,19 @@ impl Scene {
         notices.extend(gone.map(|shown| EntityView::new(&shown, context).despawned()));
     }
 
+    /// Draws everything where it is, with no gliding there.
+    pub fn snap(&mut self, layouts: &[Layout]) {
+        self.entities.iter_mut().for_each(|shown| shown.snap(&layouts[shown.kind]));
+    }
+
     /// Takes the prediction as it stands after a new frame, before any new input. Where it differs
     /// from what was shown, that was a mistake. Returns whether there was one.
     pub fn correct(&mut self, predicted: &Snapshot, context: Context) -> bool {
         let mut corrected = false;
-        for item in predicted.iter().filter(|item| context.schema.kinds[item.kind].controlled) {
+        for item in predicted.iter() {
             let Some(index) = self.index_of(item.id) else { continue };
             let (shown, layout) = (&mut self.entities[index], &context.layouts[item.kind]);
-            if shown.source != Source::Local
+            if !shown.source.runs_ahead(&context.schema.kinds[item.kind])
                 || !smooth::glides(shown.kind, shown.row.as_ref(), &item)
             {
                 continue;
@@ -180,7 +194,7 @@ impl Scene {
             let ([_, base, _], row) = (thirds(&mut shown.floats), shown.row.as_ref());
             self.spare.resize(base.len(), 0.0);
             match shown.source {
-                Source::Local if kind.controlled && !shown.handed_over => {
+                source if source.runs_ahead(kind) && !shown.handed_over => {
                     smooth::approach(base, row, local_share, layout, &mut self.spare);
                 }
                 Source::Far => smooth::approach(base, row, far_share, layout, &mut self.spare),

@@ -10,7 +10,7 @@ pub struct Stats {
     pub round_trip: Duration,
     /// The latest that was measured.
     pub last_round_trip: Duration,
-    /// How far behind the newest frame others are drawn.
+    /// How far behind the newest frame others are drawn. For a peer, its input delay.
     pub delay: Duration,
     /// Frames received.
     pub frames: u64,
@@ -22,6 +22,10 @@ pub struct Stats {
     pub starved_updates: u64,
     /// Frames that moved a smooth field away from its prediction.
     pub corrections: u64,
+    /// In rollback, the times that ticks were run again.
+    pub rollbacks: u64,
+    /// How far the shown tick is ahead of the last that is certain.
+    pub guessed: u32,
     /// The payload of every packet received.
     pub bytes: u64,
     /// Corrections a second.

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use super::local::Frame;
 use super::outgoing::with_view;
 use super::scene::{Context, Moment, Source};
 use super::{Client, Interpolation, Notice, Seat, Status};
 use crate::limits::{INPUT_BLIND_LIMIT, MAX_MOVE_BYTES, MAX_UNAPPLIED_INPUT};
 use crate::protocol::{Low16, Up, ViewTime};
-use crate::sim::Move;
 
 impl Client {
     /// Does one drawn frame's work, and returns what happened since the last.
@@ -25,59 +25,65 @@ impl Client {
     fn advance(&mut self, now: Duration, attended: bool) -> Vec<Notice> {
         self.read_link(now);
         let elapsed = now.saturating_sub(self.updated_at.replace(now).unwrap_or(now));
-        if let Some(seat) = self.seat.as_mut().filter(|_| !matches!(self.status, Status::Closed(_)))
-        {
-            let corrected = seat.reconcile(self.predicts, &mut self.notices);
-            self.meter.stats.corrections += u64::from(corrected);
-
-            let plays = self.lobby.member(seat.player).is_some_and(|member| !member.spectator);
-            let blind = now.saturating_sub(self.connection.heard_at)
-                > INPUT_BLIND_LIMIT + seat.frame_time();
-            if attended && plays && self.connection.is_live() && !blind && seat.schema.takes_input()
-            {
-                while seat.make_input(now, &mut self.connection.outgoing) {
-                    if self.connection.outgoing.len() > MAX_MOVE_BYTES {
-                        self.connection.flush(now);
-                    }
-                }
-            } else {
-                seat.clock.rest(now);
-            }
-
-            seat.playback.advance(now, elapsed, self.interpolation, &seat.schema);
-            seat.show(self.draws, &mut self.notices);
-            let context =
-                Context { schema: &seat.schema, layouts: &seat.layouts, player: seat.player };
-            let moment = Moment {
-                next: seat.playback.heading_for(),
-                elapsed,
-                until_input: seat.clock.until_next(now),
-                until_far: seat.playback.until_far(&seat.schema),
-            };
-            seat.scene.draw(moment, context);
-            let stats = &mut self.meter.stats;
-            (stats.delay, stats.buffered) = (seat.playback.delay, seat.playback.ahead.len() as u32);
-            stats.updates += 1;
-            stats.starved_updates += u64::from(seat.playback.is_starved);
-
-            if seat.playback.current.as_ref().is_some_and(|shown| !shown.partial) {
-                let has_moved = std::mem::take(&mut seat.is_arriving);
-                if self.status == Status::Joining {
-                    self.status = Status::Joined;
-                    self.notices.push(Notice::Joined);
-                } else if has_moved {
-                    let zone = self.lobby.zone.clone().unwrap_or_default();
-                    self.notices.push(Notice::Arrived { zone });
-                }
-            }
+        let frame = Frame { now, elapsed, attended };
+        match self.status {
+            Status::Closed(_) => {}
+            _ if self.local.is_some() => self.advance_locally(frame),
+            _ => self.follow_frames(frame),
         }
         self.meter.roll(now);
         self.write_link(now);
         std::mem::take(&mut self.notices)
     }
 
+    fn follow_frames(&mut self, Frame { now, elapsed, attended }: Frame) {
+        let Some(seat) = &mut self.seat else { return };
+        let corrected = seat.reconcile(self.predicts, &mut self.notices);
+        self.meter.stats.corrections += u64::from(corrected);
+
+        let plays = self.lobby.member(seat.player).is_some_and(|member| !member.spectator);
+        let blind =
+            now.saturating_sub(self.connection.heard_at) > INPUT_BLIND_LIMIT + seat.frame_time();
+        if attended && plays && self.connection.is_live() && !blind && seat.schema.takes_input() {
+            while seat.make_input(now, &mut self.connection.outgoing) {
+                if self.connection.outgoing.len() > MAX_MOVE_BYTES {
+                    self.connection.flush(now);
+                }
+            }
+        } else {
+            seat.clock.rest(now);
+        }
+
+        seat.playback.advance(now, elapsed, self.interpolation, &seat.schema);
+        seat.show(self.draws, &mut self.notices);
+        let context = Context { schema: &seat.schema, layouts: &seat.layouts, player: seat.player };
+        let moment = Moment {
+            next: seat.playback.heading_for(),
+            elapsed,
+            until_input: seat.clock.until_next(now),
+            until_far: seat.playback.until_far(&seat.schema),
+        };
+        seat.scene.draw(moment, context);
+        let stats = &mut self.meter.stats;
+        (stats.delay, stats.buffered) = (seat.playback.delay, seat.playback.ahead.len() as u32);
+        stats.updates += 1;
+        stats.starved_updates += u64::from(seat.playback.is_starved);
+
+        if seat.playback.current.as_ref().is_some_and(|shown| !shown.partial) {
+            let has_moved = std::mem::take(&mut seat.is_arriving);
+            if self.status == Status::Joining {
+                self.status = Status::Joined;
+                self.notices.push(Notice::Joined);
+            } else if has_moved {
+                let zone = self.lobby.zone.clone().unwrap_or_default();
+                self.notices.push(Notice::Arrived { zone });
+            }
+        }
+    }
+
     /// Shows a room's last frames, and delivers their events.
     pub(super) fn show_the_rest(&mut self) {
+        self.finish_locally();
         let Some(seat) = &mut self.seat else { return };
         seat.reconcile(self.predicts, &mut self.notices);
         seat.playback.advance(self.now, Duration::ZERO, Interpolation::Off, &seat.schema);
@@ -127,17 +133,10 @@ impl Seat {
             return false;
         }
         let moves = self.prediction.take_moves(MAX_MOVE_BYTES);
-        let moves = moves.iter().map(|(entity, teleports, fields)| Move {
-            entity: *entity,
-            teleports: *teleports,
-            fields,
-        });
         let view = self.inputs.changed_at.take().or_else(|| self.view_time());
         let (number, input) = (self.inputs.next, &self.inputs.current);
-        let message = with_view(
-            view,
-            &Up::Input { number: Low16::of(number), input, moves: moves.collect() },
-        );
+        let message =
+            with_view(view, &Up::Input { number: Low16::of(number), input, moves: moves.list() });
         outgoing.extend_from_slice(&message);
         self.prediction.play(number, input);
         self.inputs.push(message);

@@ -7,11 +7,13 @@ mod calls;
 mod inputs;
 mod mail;
 mod outbox;
+mod peers;
 mod receive;
 mod replication;
 mod requests;
 mod send;
 mod session;
+mod turns;
 
 #[cfg(test)]
 mod allocations;
@@ -21,12 +23,14 @@ mod tests;
 use calls::Calls;
 pub use calls::Tenancy;
 pub use mail::Mail;
+use peers::Referee;
 use replication::Replicator;
 use session::{Connection, Session};
 
 use crate::limits::SERVER_SILENCE_LIMIT;
 use crate::protocol::{Down, Member, Ticket, append, goodbye};
-use crate::sim::Entry;
+use crate::replay::Recorder;
+use crate::sim::{Entry, turn_order};
 use crate::{Blueprint, Code, Game, PlayerId, Reason, Room, Simulation, TickLog};
 
 /// Carries packets to and from one client, reliably and in order. Nothing here may block.
@@ -76,11 +80,16 @@ pub struct Host<L> {
     /// What the next tick will be given.
     log: TickLog,
     /// What the last tick was given.
-    pub(crate) last_log: TickLog,
+    last_log: TickLog,
+    /// Every log since this was last emptied, for a harness that has asked.
+    pub(crate) logs: Option<Vec<TickLog>>,
+    pub(crate) recorder: Option<Recorder>,
     /// In order of joining.
     sessions: Vec<Session<L>>,
     next_player: PlayerId,
+    /// A room uses one or the other: the second if it runs on its peers.
     replicator: Replicator,
+    referee: Referee,
     /// Changes to the lobby since the last packets, encoded.
     news: Vec<u8>,
     /// Whether the room had started, and its host, as clients were last told.
@@ -104,6 +113,9 @@ impl<L: Link> Host<L> {
             sim,
             log: TickLog::default(),
             last_log: TickLog::default(),
+            logs: None,
+            recorder: None,
+            referee: Referee::default(),
             sessions: Vec::new(),
             next_player: PlayerId::FIRST,
             replicator: Replicator::new(blueprint),
@@ -144,6 +156,16 @@ impl<L: Link> Host<L> {
     /// Slips in the game's rules that its author should hear of, each given once.
     pub fn warnings(&mut self) -> impl Iterator<Item = String> {
         self.replicator.warnings.waiting.drain(..)
+    }
+
+    /// Begins a replay, at this many milliseconds since 1970.
+    pub fn record(&mut self, now: u64) {
+        self.recorder = Some(Recorder::new(&self.sim, &self.label.code, now));
+    }
+
+    /// The replay's next bytes. There are some once a second, and when the room closes.
+    pub fn recorded(&mut self) -> Vec<u8> {
+        self.recorder.as_mut().map_or(Vec::new(), |recorder| recorder.take(false))
     }
 
     /// Seats a client, or tells it why not.
@@ -196,6 +218,7 @@ impl<L: Link> Host<L> {
         if let Err(code) = session.outbox.rewind(received) {
             return self.refuse(link, code.into());
         }
+        session.following.is_unbroken &= received.is_some();
         match session.connection.replace(Connection::new(link, self.sim.tick())) {
             Some(old) => self.refuse(old.link, Code::Replaced.into()),
             None => self.set_connected(index, true),
@@ -231,6 +254,8 @@ impl<L: Link> Host<L> {
 
     /// Sends everyone away without running the rules again, as after a panic in them.
     pub fn abandon(&mut self, reason: &Reason) {
+        let sound_room = self.is_closed().then_some(&self.sim);
+        self.recorder.iter_mut().for_each(|recorder| recorder.end(sound_room, reason.message()));
         self.sim.stage.facts.closed = true;
         for session in std::mem::take(&mut self.sessions) {
             self.send_away(session, reason.clone());
@@ -239,22 +264,18 @@ impl<L: Link> Host<L> {
 
     /// Reads every link, runs one tick, and writes each link at most once.
     pub fn tick(&mut self) {
-        // The seats take turns to go first, so that none wins every race within a tick.
-        let seats = self.sessions.len();
-        let first = (self.sim.tick().0 % seats.max(1) as u64) as usize;
-        for index in (first..seats).chain(0..first) {
+        for index in turn_order(self.sessions.len(), self.sim.tick()) {
             self.receive(index);
             self.check_timeouts(index);
             let session = &mut self.sessions[index];
             session.inputs.apply(self.blueprint.schema(), &mut self.log);
         }
         self.free_seats();
-        std::mem::swap(&mut self.log, &mut self.last_log);
-        self.log.clear();
-        self.sim.step(&self.last_log);
-        self.calls.after_step();
-        self.post_effects(self.sim.tick());
-        self.update_phase();
+        if self.blueprint.schema().runs_on_peers() {
+            self.seal_what_is_due();
+        } else {
+            self.step();
+        }
         self.send();
         if self.is_closed() {
             let reason = self.closing.take().unwrap_or_else(|| Code::RoomClosed.into());
@@ -263,6 +284,20 @@ impl<L: Link> Host<L> {
         self.free_seats();
         let connections = self.sessions.iter_mut().flat_map(|session| &mut session.connection);
         connections.for_each(|connection| connection.link.flush());
+    }
+
+    fn step(&mut self) {
+        std::mem::swap(&mut self.log, &mut self.last_log);
+        self.log.clear();
+        self.logs.iter_mut().for_each(|logs| logs.push(self.last_log.clone()));
+        self.recorder
+            .iter_mut()
+            .for_each(|recorder| recorder.before_tick(&self.sim, &self.last_log));
+        self.sim.step(&self.last_log);
+        self.recorder.iter_mut().for_each(|recorder| recorder.after_tick(&self.sim));
+        self.calls.after_step();
+        self.post_effects(self.sim.tick());
+        self.update_phase();
     }
 
     pub(crate) fn edit<G: Game, R>(&mut self, edit: impl FnOnce(&mut G, &mut Room<G>) -> R) -> R {

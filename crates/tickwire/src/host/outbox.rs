@@ -49,8 +49,11 @@ impl Outbox {
         Ok(())
     }
 
-    pub fn write_unsent(&mut self, packet: &mut Vec<u8>) {
-        self.messages.range(self.sent..).for_each(|message| packet.extend_from_slice(message));
-        self.sent = self.messages.len();
+    /// Stops once the packet has `enough` bytes.
+    pub fn write_unsent(&mut self, packet: &mut Vec<u8>, enough: usize) {
+        while let Some(message) = self.messages.get(self.sent).filter(|_| packet.len() < enough) {
+            packet.extend_from_slice(message);
+            self.sent += 1;
+        }
     }
 }

@@ -63,6 +63,11 @@ impl<L: Link> Host<L> {
                 session.view = Some(time.max(session.latest_view.earlier_by(slack)));
             }
             Up::View { .. } => {}
+            Up::Differs(_) | Up::Report(_) if !self.blueprint.schema().runs_on_peers() => {
+                return Err(Code::Malformed.into());
+            }
+            Up::Differs(tick) => self.repair(index, tick)?,
+            Up::Report(report) => self.take_report(index, report)?,
         }
         Ok(())
     }
@@ -85,6 +90,9 @@ impl<L: Link> Host<L> {
             return Err(Code::TooLarge);
         }
         schema.input.verify(input)?;
+        if schema.runs_on_peers() {
+            return self.queue_turn(index, number, input, moves);
+        }
         let number = number.near(session.inputs.next_received);
         if number > session.inputs.next_received {
             return Err(Code::Malformed);

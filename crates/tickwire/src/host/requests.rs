@@ -32,6 +32,10 @@ impl<L: Link> Host<L> {
             Request::Command(_) | Request::Ready(_) if session.member.spectator => {
                 Err(Code::Spectating.into())
             }
+            Request::Command(command) if self.blueprint.schema().runs_on_peers() => {
+                session.turns.order(Entry::Command { player, request: number, command });
+                return Ok(());
+            }
             Request::Command(command) => {
                 view.into_iter().for_each(|time| self.log.push(Entry::View { player, time }));
                 self.log.push(Entry::Command { player, request: number, command });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::session::Session;
 use super::{Host, Link};
-use crate::limits::CONGESTION_LIMIT;
+use crate::limits::{CONGESTION_LIMIT, PEER_PACKET_BYTES};
 use crate::protocol::{Down, Frame, Lobby, Low16, Welcome, append, encoded};
 use crate::rules::{Effect, Recipients};
 use crate::{Code, Reason, Tick};
@@ -12,8 +12,12 @@ use crate::{Code, Reason, Tick};
 impl<L: Link> Host<L> {
     pub(super) fn post_effects(&mut self, tick: Tick) {
         let mut effects = std::mem::take(&mut self.sim.stage.effects);
+        let on_peers = self.blueprint.schema().runs_on_peers();
         for effect in effects.drain(..) {
             match effect {
+                // Each peer's own room has them.
+                Effect::Event { .. } if on_peers => {}
+                Effect::Call(call) if on_peers => self.refuse_call(&call.service),
                 Effect::Event { to, data } => {
                     self.post(&to, encoded(&Down::Event { tick, event: &data }).into());
                 }
@@ -63,10 +67,13 @@ impl<L: Link> Host<L> {
     }
 
     pub(super) fn send(&mut self) {
-        if !self.blueprint.schema().has_frame_on(self.sim.tick()) {
-            return;
+        let schema = self.blueprint.schema();
+        if !schema.runs_on_peers() {
+            if !schema.has_frame_on(self.sim.tick()) {
+                return;
+            }
+            self.replicator.encode(&self.sim);
         }
-        self.replicator.encode(&self.sim);
         for index in 0..self.sessions.len() {
             if self.can_take_packet(index) {
                 self.send_packet(index);
@@ -85,7 +92,8 @@ impl<L: Link> Host<L> {
         }
         let Some(connection) = &mut session.connection else { return false };
         if !connection.link.is_congested() {
-            connection.behind_since.take_if(|_| connection.feed.is_caught_up());
+            let on_peers = self.blueprint.schema().runs_on_peers();
+            connection.behind_since.take_if(|_| on_peers || connection.feed.is_caught_up());
             return true;
         }
         connection.feed.restart();
@@ -121,9 +129,14 @@ impl<L: Link> Host<L> {
             None => packet.extend_from_slice(&self.news),
         }
         connection.knows_lobby = true;
-        session.outbox.write_unsent(packet);
+        let on_peers = self.blueprint.schema().runs_on_peers();
+        session.outbox.write_unsent(packet, if on_peers { PEER_PACKET_BYTES } else { usize::MAX });
         if let Some(stamp) = connection.ping.take() {
             append(packet, &Down::Pong(stamp));
+        }
+        if on_peers {
+            append(packet, &Down::Beat { due: self.referee.due, heard: session.turns.heard });
+            return connection.link.send(packet);
         }
         let (feed, inputs) = (&mut connection.feed, &session.inputs);
         let seat = (&session.member, &mut session.viewpoint);
@@ -147,7 +160,7 @@ impl<L: Link> Host<L> {
         let Some(mut connection) = session.connection else { return };
         self.packet.clone_from(&connection.held);
         if connection.welcomed && reason.code() != Code::TooSlow {
-            session.outbox.write_unsent(&mut self.packet);
+            session.outbox.write_unsent(&mut self.packet, usize::MAX);
         }
         append(&mut self.packet, &Down::Goodbye(reason));
         connection.link.send(&self.packet);

@@ -3,7 +3,9 @@
 use super::Tenancy;
 use super::inputs::InputQueue;
 use super::outbox::Outbox;
+use super::peers::Following;
 use super::replication::Feed;
+use super::turns::Turns;
 use crate::bucket::Bucket;
 use crate::protocol::{Member, Ticket, ViewTime};
 use crate::{AccountId, PlayerId, Reason, Tick, Vec3};
@@ -19,6 +21,9 @@ pub(super) struct Session<L> {
     /// Whether it has said that it will not be back once its link ends.
     pub is_forfeit: bool,
     pub inputs: InputQueue,
+    /// In place of that, in a room that runs on its peers.
+    pub turns: Turns,
+    pub following: Following,
     pub outbox: Outbox,
     pub next_request: u64,
     pub rates: Rates,
@@ -75,6 +80,8 @@ impl<L> Session<L> {
             has_spoken: false,
             is_forfeit: false,
             inputs: InputQueue::default(),
+            turns: Turns::default(),
+            following: Following::default(),
             outbox: Outbox::default(),
             next_request: 0,
             rates: Rates::default(),

@@ -181,7 +181,7 @@ impl Hello {
         }
     }
 
-    /// Refuses a client that holds another version of this game's rules.
+    /// Refuses a client that holds another version of this game's rules, or lacks rules that it must run.
     pub fn check(&self, blueprint: &Blueprint) -> Result<(), Reason> {
         let game = blueprint.schema().name();
         if self.known.iter().any(|(name, hash)| name == game && *hash != blueprint.fingerprint()) {
@@ -190,6 +190,11 @@ impl Hello {
                  rebuild the client (for a page: `build --target web`), or reload it"
             );
             return Err(Reason::new(Code::SchemaMismatch, message));
+        }
+        if blueprint.schema().runs_on_peers() && self.known.iter().all(|(name, _)| name != game) {
+            let message =
+                format!("`{game}` runs in lockstep or rollback, so its clients need its rules");
+            return Err(Reason::new(Code::NeedsRules, message));
         }
         Ok(())
     }

@@ -25,6 +25,7 @@ use crate::{Code, PlayerId, Reason, Tick};
 /// From client to server, after the [`Hello`] has been answered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Up<'a> {
+    /// From a peer this is a turn, and its number is the tick that it is for.
     Input {
         number: Low16,
         #[serde(with = "serde_bytes")]
@@ -43,6 +44,10 @@ pub(crate) enum Up<'a> {
         tick: Low16,
         fraction: u8,
     },
+    /// A peer's checksum for this tick is not the server's. It waits for a checkpoint.
+    Differs(Tick),
+    /// What it then found, in words.
+    Report(&'a str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,6 +105,41 @@ pub(crate) enum Down<'a> {
     Far(#[serde(with = "serde_bytes")] &'a [u8]),
     /// Reliable. The seat has moved to another zone, where it has this id.
     Moved(PlayerId),
+    /// Reliable, to a peer. A tick's log, and the checksum that it leads to.
+    Sealed {
+        tick: Tick,
+        #[serde(with = "serde_bytes")]
+        log: &'a [u8],
+        checksum: [u8; 4],
+    },
+    /// Reliable, to a peer. A piece of the state to go on from.
+    Checkpoint {
+        start: u32,
+        length: u32,
+        #[serde(with = "serde_bytes")]
+        piece: &'a [u8],
+    },
+    /// To a peer, in every packet: the tick that the server's clock has reached, and that of the peer's
+    /// latest turn.
+    Beat {
+        due: Tick,
+        heard: Tick,
+    },
+}
+
+impl Down<'_> {
+    pub fn is_reliable(&self) -> bool {
+        use Down::{Chat, Checkpoint, Event, Moved, Reply, Sealed};
+        matches!(
+            self,
+            Event { .. }
+                | Reply { .. }
+                | Chat { .. }
+                | Moved(_)
+                | Sealed { .. }
+                | Checkpoint { .. }
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

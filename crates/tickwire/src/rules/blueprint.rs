@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Dynamic, Game, Rules, Setup, typed};
 use crate::EntityId;
 use crate::data::Stamp;
-use crate::schema::{Layout, Schema, SchemaError};
+use crate::schema::{Layout, Netcode, Schema, SchemaError};
 use crate::world::{Entities, Records, Rows, Tag};
 
 /// A game's checked schema with its rules, from which rooms and predicting clients are made. It is
@@ -19,10 +19,11 @@ struct Parts {
     layouts: Vec<Layout>,
     public_json: String,
     fingerprint: u64,
-    rules: Box<dyn Fn() -> Box<dyn Rules> + Send + Sync>,
-    rows: Box<NewRows>,
+    rules: Arc<NewRules>,
+    rows: Arc<NewRows>,
 }
 
+type NewRules = dyn Fn() -> Box<dyn Rules> + Send + Sync;
 /// Makes the storage for a kind. That of kind 0 holds the first room-wide state.
 type NewRows = dyn Fn(&Schema, usize) -> Box<dyn Rows> + Send + Sync;
 
@@ -32,7 +33,7 @@ impl Blueprint {
         let (schema, kinds, zones) = typed::declare::<G>();
         let storage = kinds.clone();
         let rules = move || typed::rules::<G>(&kinds, zones);
-        Self::new(schema, rules, move |_, kind| (storage[kind].rows)())
+        Self::new(schema, Arc::new(rules), Arc::new(move |_, kind| (storage[kind].rows)()))
     }
 
     /// The blueprint of a game that is declared at run time.
@@ -50,22 +51,26 @@ impl Blueprint {
             }
             Box::new(records)
         };
-        Self::new(setup.schema, move || Box::new(rules()), rows)
+        Self::new(setup.schema, Arc::new(move || Box::new(rules())), Arc::new(rows))
     }
 
-    fn new(
-        schema: Schema,
-        rules: impl Fn() -> Box<dyn Rules> + Send + Sync + 'static,
-        rows: impl Fn(&Schema, usize) -> Box<dyn Rows> + Send + Sync + 'static,
-    ) -> Result<Self, SchemaError> {
+    /// The same game, for a server to run in lockstep or rollback. Its clients need the rules, as they
+    /// are. This refuses a game that hides anything from anyone.
+    pub fn on_peers(&self, netcode: Netcode) -> Result<Self, SchemaError> {
+        let mut schema = self.schema().clone();
+        schema.settings.netcode = Some(netcode);
+        Self::new(schema, self.0.rules.clone(), self.0.rows.clone())
+    }
+
+    fn new(schema: Schema, rules: Arc<NewRules>, rows: Arc<NewRows>) -> Result<Self, SchemaError> {
         schema.check()?;
         Ok(Self(Arc::new(Parts {
             layouts: Layout::of_all(&schema),
             public_json: schema.for_clients().to_json(),
             fingerprint: schema.fingerprint(),
             schema,
-            rules: Box::new(rules),
-            rows: Box::new(rows),
+            rules,
+            rows,
         })))
     }
 

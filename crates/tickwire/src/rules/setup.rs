@@ -21,6 +21,13 @@ impl<G> Setup<G> {
         Self { schema: Schema::new(name), typed: Vec::new(), zone_hooks: None, game: PhantomData }
     }
 
+    /// Numbers the rules. Raise it whenever they would play a log differently: older clients, replays and
+    /// runs are then refused by name, where they would come apart. The default is 0.
+    pub fn version(&mut self, version: u32) -> &mut Self {
+        self.schema.version = version;
+        self
+    }
+
     /// Simulation steps a second, up to 240. The default is 30.
     pub fn tick_rate(&mut self, per_second: u32) -> &mut Self {
         self.schema.settings.tick_rate = per_second;

@@ -55,6 +55,7 @@ impl Schema {
         require(!room.rewinds, &room.name, "room-wide state cannot rewind; use an entity")?;
         self.check_interest()?;
         self.check_zones()?;
+        self.check_peers()?;
 
         for (place, ty) in [("Command", &self.command), ("Event", &self.event)] {
             let named = matches!(ty, Type::Enum(_)) || *ty == Type::NOTHING;
@@ -85,6 +86,24 @@ impl Schema {
             game,
             "an interest needs a kind with a field marked `position`",
         )
+    }
+
+    fn check_peers(&self) -> Checked {
+        let refuse = |is_there: bool, place: &str, what: &str| {
+            let problem =
+                "in lockstep and rollback every peer holds the whole room, so it cannot have";
+            require(!is_there || !self.runs_on_peers(), place, format_args!("{problem} {what}"))
+        };
+        for kind in &self.kinds {
+            for field in &kind.fields {
+                let place = format!("{}.{}", kind.name, field.name);
+                refuse(field.visibility == Visibility::Owner, &place, "an owner-only field")?;
+                refuse(field.visibility == Visibility::Server, &place, "a server-only field")?;
+            }
+            refuse(kind.filtered, &kind.name, "a kind that only some can see")?;
+        }
+        refuse(self.settings.interest.is_some(), &self.name, "an interest")?;
+        refuse(self.zones.is_some(), &self.name, "zones")
     }
 
     fn check_zones(&self) -> Checked {

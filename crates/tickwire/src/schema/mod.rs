@@ -1,8 +1,10 @@
 //! A game's schema as data: its settings, its kinds of entity and its message types.
 
 mod check;
+mod compare;
 mod interest;
 mod layout;
+mod netcode;
 mod scale;
 mod types;
 
@@ -18,6 +20,7 @@ pub use check::SchemaError;
 pub use interest::Interest;
 pub(crate) use interest::Shape;
 pub(crate) use layout::{Column, Layout, Locator, Part, Section, Slot};
+pub use netcode::Netcode;
 pub use scale::Scale;
 pub(crate) use scale::nearest;
 use types::is_default;
@@ -28,6 +31,8 @@ pub(crate) use types::{Visibility, fits_word};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Schema {
     pub(crate) name: Arc<str>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) version: u32,
     pub(crate) settings: Settings,
     /// The first kind is the room-wide state.
     pub(crate) kinds: Vec<Kind>,
@@ -60,6 +65,9 @@ pub(crate) struct Settings {
     /// Whether a packet carries a frame for each tick since the last.
     #[serde(default, skip_serializing_if = "is_default")]
     pub every_tick: bool,
+    /// In a room that runs on its peers, what they begin with.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub netcode: Option<Netcode>,
     /// These are the server's own business.
     #[serde(skip)]
     pub interest: Option<Interest>,
@@ -75,6 +83,7 @@ impl Schema {
     pub(crate) fn new(name: &str) -> Self {
         Self {
             name: name.into(),
+            version: 0,
             settings: Settings {
                 tick_rate: 30,
                 send_rate: None,
@@ -85,6 +94,7 @@ impl Schema {
                 host_starts: false,
                 late_join: true,
                 every_tick: false,
+                netcode: None,
                 interest: None,
                 rewind_limit: None,
                 zone_capacity: None,
@@ -102,6 +112,16 @@ impl Schema {
     /// The name under which a server offers the game.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The version of its rules, from [`Setup::version`](crate::Setup::version).
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    /// Whether its rooms run in lockstep or rollback.
+    pub(crate) fn runs_on_peers(&self) -> bool {
+        self.settings.netcode.is_some()
     }
 
     /// Simulation steps a second.
@@ -234,9 +254,7 @@ impl Schema {
 
     /// A hash of what linked rules must share with the server. Lobby settings are not part of it.
     pub(crate) fn fingerprint(&self) -> u64 {
-        let settings = Settings { tick_rate: self.tick_rate(), ..Self::new("").settings };
-        let shared = Self { settings, ..self.for_clients() };
-        xxhash_rust::xxh64::xxh64(shared.to_json().as_bytes(), 0)
+        self.for_clients().identity()
     }
 
     /// Schemas travel as JSON, whose parser limits the depth that a hostile sender can reach.

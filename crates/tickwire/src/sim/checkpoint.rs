@@ -1,11 +1,11 @@
 //! A room's whole state as bytes.
 
-use serde::{Deserialize, Serialize};
+use serde_bytes::Bytes;
 use xxhash_rust::xxh64::xxh64;
 
 use super::Simulation;
 use crate::EntityId;
-use crate::data::{ByteSink, ByteSource, Precision, Value, read_fields};
+use crate::data::{ByteSink, ByteSource, Precision};
 use crate::ids::MAX_SAFE_INTEGER;
 use crate::limits::MAX_ENTITIES;
 use crate::protocol::append;
@@ -29,45 +29,62 @@ pub enum CheckpointError {
     /// It was cut short or changed.
     #[error("the checkpoint is damaged")]
     Damaged,
-    /// Its game has other kinds, fields or messages.
-    #[error("the checkpoint was made by other rules, for the game {0:?}")]
+    /// Its game or version is another, or has other kinds, fields or messages.
+    #[error("the checkpoint was made by other rules: {0}")]
     OtherRules(String),
 }
 
-#[derive(Serialize, Deserialize)]
-struct SavedTable<'a> {
-    tags: Vec<Tag>,
-    #[serde(with = "serde_bytes")]
-    rows: &'a [u8],
+pub(crate) fn checkpoint_of(schema: &Schema, state: &[u8]) -> Vec<u8> {
+    let mut bytes = [MAGIC, &[VERSION]].concat();
+    append(&mut bytes, &schema.to_json());
+    bytes.extend_from_slice(state);
+    let hash = xxh64(&bytes, 0);
+    bytes.extend(hash.to_le_bytes());
+    bytes
+}
+
+pub(crate) fn checksum_of(state: &[u8]) -> u64 {
+    xxh64(state, 0)
+}
+
+/// The part of it that peers are sent with every tick.
+pub(crate) fn tick_checksum(state: &[u8]) -> [u8; 4] {
+    (checksum_of(state) as u32).to_le_bytes()
 }
 
 impl Simulation {
     /// The whole state, hidden fields included, with the schema that describes it.
     pub fn checkpoint(&self) -> Vec<u8> {
-        let mut bytes = [MAGIC, &[VERSION]].concat();
-        append(&mut bytes, &self.blueprint.schema().to_json());
-        self.save(&mut bytes);
-        let hash = xxh64(&bytes, 0);
-        bytes.extend(hash.to_le_bytes());
-        bytes
+        checkpoint_of(self.blueprint.schema(), &self.state())
     }
 
     /// A hash of the whole state, equal on every platform.
     pub fn checksum(&self) -> u64 {
-        let mut bytes = Vec::new();
-        self.save(&mut bytes);
-        xxh64(&bytes, 0)
+        checksum_of(&self.state())
     }
 
-    fn save(&self, bytes: &mut Vec<u8>) {
+    fn state(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.save(&mut bytes);
+        bytes
+    }
+
+    /// Replaces `bytes` with the state alone.
+    pub(crate) fn save(&self, bytes: &mut Vec<u8>) {
+        bytes.clear();
         append(bytes, &(&self.stage.facts, self.stage.entities.next_id));
         let mut rows = Vec::new();
         for table in &self.stage.entities.tables {
             rows.clear();
             let mut sink = ByteSink::new(&mut rows, Precision::Exact);
             (0..table.tags.len()).for_each(|index| table.rows.save(index, &mut sink));
-            append(bytes, &SavedTable { tags: table.tags.clone(), rows: &rows });
+            append(bytes, &(&table.tags, Bytes::new(&rows)));
         }
+    }
+
+    /// The room that `save` wrote, unless the bytes could be no such room.
+    pub(crate) fn load(blueprint: &Blueprint, state: &[u8]) -> Option<Self> {
+        load(blueprint, state).map(Self::on)
     }
 
     /// The room that `checkpoint` was taken of. Given the same logs, it goes on identically.
@@ -85,48 +102,10 @@ impl Simulation {
         let body = hashed.get(MAGIC.len() + 1..).ok_or(Damaged)?;
         let (json, state) = postcard::take_from_bytes(body).map_err(|_| Damaged)?;
         let saved = Schema::from_json(json).map_err(|_| Damaged)?;
-        let ours = blueprint.schema();
-        if (Schema { settings: ours.settings.clone(), ..saved.clone() }) != *ours
-            || saved.tick_rate() != ours.tick_rate()
-        {
-            return Err(OtherRules(saved.name().into()));
+        match blueprint.schema().differs_from(&saved) {
+            Some(difference) => Err(OtherRules(difference)),
+            None => Self::load(blueprint, state).ok_or(Damaged),
         }
-        load(blueprint, state).map(Self::on).ok_or(Damaged)
-    }
-
-    /// Names the first thing in which two rooms of one game differ.
-    pub(crate) fn first_difference(&self, other: &Self) -> String {
-        let tables = self.stage.entities.tables.iter().zip(&other.stage.entities.tables);
-        for (kind, (ours, theirs)) in self.blueprint.schema().kinds.iter().zip(tables) {
-            if ours.tags != theirs.tags {
-                return format!("the {} entities or their owners", kind.name);
-            }
-            for (index, tag) in ours.tags.iter().enumerate() {
-                let [left, right] = [ours, theirs].map(|table| {
-                    let mut bytes = Vec::new();
-                    table.rows.save(index, &mut ByteSink::new(&mut bytes, Precision::Exact));
-                    read_fields(&kind.fields, &mut ByteSource::new(&bytes, Precision::Exact))
-                });
-                for (field, ((_, left), (_, right))) in
-                    kind.fields.iter().zip(left.iter().zip(&right))
-                {
-                    let exact = |value: &Value| value.to_bytes(&field.ty, Precision::Exact);
-                    if exact(left) != exact(right) {
-                        let place = format!("{}.{} of entity {}", kind.name, field.name, tag.id);
-                        return format!("{place} ({left:?} against {right:?})");
-                    }
-                }
-            }
-        }
-        let (ours, theirs) = (&self.stage.facts, &other.stage.facts);
-        let what = if ours.rng != theirs.rng {
-            "its use of the random generator"
-        } else if ours.timers != theirs.timers {
-            "its timers"
-        } else {
-            "its players, ids or phase"
-        };
-        what.into()
     }
 }
 
@@ -137,10 +116,10 @@ fn load(blueprint: &Blueprint, state: &[u8]) -> Option<Stage> {
     entities.clear();
     entities.next_id = next_id;
     for kind in 0..entities.tables.len() {
-        let saved: SavedTable;
-        (saved, rest) = postcard::take_from_bytes(rest).ok()?;
-        let mut source = ByteSource::new(saved.rows, Precision::Exact);
-        for tag in saved.tags {
+        let (tags, rows): (Vec<Tag>, &[u8]);
+        ((tags, rows), rest) = postcard::take_from_bytes(rest).ok()?;
+        let mut source = ByteSource::new(rows, Precision::Exact);
+        for tag in tags {
             let ahead = tag.id.0 >= next_id && !tag.id.is_predicted();
             let misplaced = (kind == 0) != (tag.id == EntityId::ROOM);
             if ahead || misplaced || entities.contains(tag.id) || entities.len() >= MAX_ENTITIES {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Move;
 use crate::protocol::{ViewTime, append, messages};
+use crate::schema::Schema;
 use crate::{AccountId, Code, PlayerId, Reply, Tick};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,6 +83,30 @@ impl TickLog {
         append(&mut self.0, &entry);
     }
 
+    /// Adds a player's input for a tick, in a room where every player has exactly one.
+    pub(crate) fn push_turn(
+        &mut self,
+        player: PlayerId,
+        tick: Tick,
+        input: &[u8],
+        schema: &Schema,
+    ) {
+        if schema.takes_input() {
+            self.push(Entry::Input { player, number: tick.0, input });
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// Becomes the log that gave these `bytes`, if they are whole entries.
+    pub(crate) fn read(&mut self, bytes: &[u8]) -> Result<(), Code> {
+        messages::<Entry>(bytes).try_for_each(|entry| entry.map(drop))?;
+        bytes.clone_into(&mut self.0);
+        Ok(())
+    }
+
     pub(crate) fn append(&mut self, other: &Self) {
         self.0.extend_from_slice(&other.0);
     }
@@ -103,6 +128,13 @@ impl TickLog {
     }
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        messages(&self.0).map(|entry| entry.expect("only `push` writes a log"))
+        messages(&self.0).map(|entry| entry.expect("a log holds only whole entries"))
     }
+}
+
+/// The places of so many seats, in the order in which they act on a tick. They take turns to go first, so
+/// that none wins every race.
+pub(crate) fn turn_order(seats: usize, tick: Tick) -> impl Iterator<Item = usize> {
+    let first = (tick.0 % seats.max(1) as u64) as usize;
+    (first..seats).chain(0..first)
 }

@@ -2,13 +2,16 @@
 
 mod checkpoint;
 mod commands;
+mod difference;
 mod journeys;
 mod log;
 mod moves;
 
 pub use checkpoint::CheckpointError;
-pub(crate) use log::Entry;
+pub(crate) use checkpoint::{checkpoint_of, checksum_of, tick_checksum};
+pub use difference::Desync;
 pub use log::TickLog;
+pub(crate) use log::{Entry, turn_order};
 pub(crate) use moves::Move;
 
 use crate::bucket::Bucket;

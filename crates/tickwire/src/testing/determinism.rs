@@ -42,7 +42,7 @@ pub fn check_determinism(blueprint: &Blueprint, seed: u64, ticks: u64) -> Result
         for (run, other) in runs {
             other.step(&log);
             if other.checksum() != checksum {
-                return Err(diverged(run, room.first_difference(other)));
+                return Err(diverged(run, room.first_difference(other).what().into()));
             } else if other.stage.effects != room.stage.effects {
                 return Err(diverged(run, "its events or answers".into()));
             }

@@ -29,7 +29,8 @@ pub struct Harness {
     conditions: Conditions,
     clock: Clock,
     ticks: u32,
-    logs: Option<Vec<TickLog>>,
+    /// The entrance's replay so far.
+    replay: Vec<u8>,
 }
 
 struct Machine {
@@ -62,7 +63,7 @@ impl Harness {
             conditions: Conditions::default(),
             clock: Rc::default(),
             ticks: 0,
-            logs: None,
+            replay: Vec::new(),
         }
     }
 
@@ -170,7 +171,20 @@ impl Harness {
 
     /// Takes the logs of the ticks since the last call. The first call begins the recording.
     pub fn logs(&mut self) -> Vec<TickLog> {
-        self.logs.replace(Vec::new()).unwrap_or_default()
+        self.server.entrance.logs.replace(Vec::new()).unwrap_or_default()
+    }
+
+    /// Begins a replay of the room.
+    pub fn record(&mut self) {
+        self.replay.clear();
+        self.server.entrance.record(0);
+    }
+
+    /// That replay's file, for [`Replay::read`](crate::Replay::read). Until the room closes, it is cut off.
+    pub fn replay(&mut self) -> Vec<u8> {
+        let recorder = self.server.entrance.recorder.as_mut().expect("`record` comes first");
+        self.replay.extend(recorder.take(true));
+        self.replay.clone()
     }
 
     /// Takes the calls to services that the rules have made. The test stands in for the backend.
@@ -256,7 +270,7 @@ impl Harness {
             self.ticks += 1;
             self.server.greet();
             around(&mut || self.server.hosts().for_each(Host::tick));
-            self.logs.iter_mut().for_each(|logs| logs.push(self.server.entrance.last_log.clone()));
+
             self.server.after_tick();
         }
         self.clock.set(end);

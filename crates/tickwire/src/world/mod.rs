@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use entities::{Entities, Tag};
+pub(crate) use entities::{Entities, Table, Tag};
 pub(crate) use rows::{Records, Rows};
 
 use crate::bucket::Bucket;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::Blueprint;
+use crate::{Blueprint, PlayerId};
 
 #[derive(Default)]
 pub(crate) struct Warnings {
@@ -34,6 +34,10 @@ impl Warnings {
                 "{service} was called for a player who had left; call it from `left`"
             ));
         }
+    }
+
+    pub fn of_desync(&mut self, peer: PlayerId, report: &str) {
+        self.waiting.push(format!("player {peer} reports a desync: {report:?}"));
     }
 
     fn clamped(&mut self, place: &str) {
