@@ -4,9 +4,8 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 
-import { assertNoProblems, open, serve } from "./support.js";
+import { assertNoProblems, open, serve, shows } from "./support.js";
 
-const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
 const call = (server, ...args) => execFileSync("target/debug/tickwire", ["call", ...args, "--data", server.data]);
 
 test("a guest claims, buys and races, and goes on from another device", async (t) => {

@@ -45,3 +45,10 @@ export async function open(t, url, options = {}) {
 export function assertNoProblems(...pages) {
   assert.deepEqual(pages.flatMap((page) => page.problems), []);
 }
+
+export const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
+
+/** Leaves a picture in the folder that SCREENSHOTS names, if it names one. */
+export async function snap(page, name) {
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
+}

@@ -8,5 +8,5 @@ fn main() -> ExitCode {
     let samples = tickwire_samples::blueprints().expect("the samples' schemas are tested");
     let server = samples.into_iter().fold(Server::new(), Server::blueprint);
     let server = server.embed(&tickwire_samples::files()).embed(tickwire_quest::PAGE);
-    tickwire_cli::run(server.backend(tickwire_quest::backend()))
+    tickwire_cli::run(server.backend(tickwire_towers::add_to(tickwire_quest::backend())))
 }

@@ -1,6 +1,7 @@
 //! The games that `tickwire bench` runs. `docs/benchmarks.md` defines them.
 
 mod digest;
+mod melee;
 mod mover;
 
 use tickwire::{
@@ -8,6 +9,7 @@ use tickwire::{
 };
 
 pub use crate::digest::digest;
+pub use crate::melee::Melee;
 pub use crate::mover::random_heading;
 use crate::mover::{Mover, WIDEST_MAP};
 

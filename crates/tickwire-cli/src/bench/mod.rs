@@ -2,6 +2,7 @@
 
 mod crowd;
 mod in_process;
+mod logs;
 mod sockets;
 mod usage;
 mod wallet;
@@ -62,6 +63,12 @@ enum Workload {
     Zone,
     /// No rooms: 200 players who change their wallets
     Wallet,
+    /// Judge a run of tower defence: 10 minutes, 500 enemies and 20 towers
+    Verify,
+    /// Roll back 8 ticks of 1,000 walkers
+    Rollback,
+    /// Seek in an hour's replay of the arena sample
+    Seek,
 }
 
 struct Shape {
@@ -77,13 +84,13 @@ struct Shape {
 }
 
 impl Options {
-    /// `None` for a workload with no rooms.
+    /// `None` for a workload with no crowd of clients.
     fn shape(&self) -> Result<Option<Shape>, SchemaError> {
         let (rooms, clients, movers) = match self.workload {
             Workload::Arena => (25, 8, 24),
             Workload::Horde | Workload::Swarm => (1, 32, 2000),
             Workload::Zone => (1, 200, 10_000),
-            Workload::Wallet => return Ok(None),
+            _ => return Ok(None),
         };
         let (rooms, clients) = if self.through.is_some() { (1, 8) } else { (rooms, clients) };
         Ok(Some(Shape {
@@ -121,7 +128,16 @@ struct Measurement {
 pub fn run(options: &Options) -> Result<()> {
     allow_many_sockets();
     let Some(shape) = options.shape()? else {
-        return wallet::run(options.seconds, options.data.as_deref(), options.database.as_deref());
+        let line = match options.workload {
+            Workload::Verify => logs::verify()?,
+            Workload::Rollback => logs::rollback()?,
+            Workload::Seek => logs::seek()?,
+            _ => {
+                wallet::run(options.seconds, options.data.as_deref(), options.database.as_deref())?
+            }
+        };
+        println!("{line}");
+        return Ok(());
     };
     let seconds = f32::from(options.seconds);
     let Measurement { received, cpu, elapsed } = match &options.clients_of {

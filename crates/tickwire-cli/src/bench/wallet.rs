@@ -13,7 +13,7 @@ use tickwire_server::Server;
 
 const PLAYERS: usize = 200;
 
-pub(super) fn run(seconds: u16, data: Option<&Path>, database: Option<&str>) -> Result<()> {
+pub(super) fn run(seconds: u16, data: Option<&Path>, database: Option<&str>) -> Result<Value> {
     let time = Duration::from_secs(seconds.into());
     let measure = |backend: Backend| {
         // The system's temporary folder may be in memory, where a flush costs nothing.
@@ -28,7 +28,7 @@ pub(super) fn run(seconds: u16, data: Option<&Path>, database: Option<&str>) -> 
     };
     let ((rate, median), (singly, _)) =
         (measure(Backend::new())?, measure(Backend::new().max_batch(1))?);
-    let line = json!({
+    Ok(json!({
         "workload": "wallet",
         "database": if database.is_some() { "postgres" } else { "sqlite" },
         "players": PLAYERS,
@@ -36,9 +36,7 @@ pub(super) fn run(seconds: u16, data: Option<&Path>, database: Option<&str>) -> 
         "median_wait_ms": (median.as_secs_f64() * 1e4).round() / 10.0,
         "changes_per_second_singly": singly.round(),
         "times_faster": (10.0 * rate / singly).round() / 10.0,
-    });
-    println!("{line}");
-    Ok(())
+    }))
 }
 
 /// The changes a second, and the median wait for one.

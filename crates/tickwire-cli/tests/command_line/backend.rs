@@ -65,15 +65,15 @@ fn tables_are_exported_only_if_all_are_sound() {
 }
 
 #[test]
-fn the_quests_types_are_those_of_its_workbook() {
-    let (quest, out) = (
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../games/quest"),
-        tempfile::tempdir().unwrap(),
-    );
-    let mut export = tickwire("tables export --server --out");
-    assert!(export.arg(out.path()).arg(quest.join("tables")).output().unwrap().status.success());
-    let read = |file| fs::read_to_string(file).unwrap();
-    assert_eq!(read(quest.join("src/tables.rs")), read(out.path().join("tables.rs")));
+fn each_samples_types_are_those_of_its_workbook() {
+    for game in ["../../games/quest", "../../games/towers"] {
+        let (game, out) =
+            (Path::new(env!("CARGO_MANIFEST_DIR")).join(game), tempfile::tempdir().unwrap());
+        let mut export = tickwire("tables export --server --out");
+        assert!(export.arg(out.path()).arg(game.join("tables")).output().unwrap().status.success());
+        let read = |file| fs::read_to_string(file).unwrap();
+        assert_eq!(read(game.join("src/tables.rs")), read(out.path().join("tables.rs")));
+    }
 }
 
 #[test]

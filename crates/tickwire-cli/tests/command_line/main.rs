@@ -3,6 +3,7 @@
 mod backend;
 mod bench;
 mod bots;
+mod replay;
 mod serve;
 mod support;
 mod tls;

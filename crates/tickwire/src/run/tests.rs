@@ -54,7 +54,10 @@ fn honest() -> (Blueprint, RunTicket, RunLog) {
 #[test]
 fn the_format_of_a_log_is_frozen() {
     let (game, ticket, log) = honest();
-    assert_eq!(log.as_str(), "VFdSTgEAAAcoupndmDx5A3sBAQIDAgAEAAgBAQAAAgMCAAQABgEBAgAEAwIABAAEAQEAAAYDAgAEAAIBAQIACA==");
+    assert_eq!(
+        log.as_str(),
+        "VFdSTgEAAAcoupndmDx5A3sBAQIDAgAEAAgBAQAAAgMCAAQABgEBAgAEAwIABAAEAQEAAAYDAgAEAAIBAQIACA=="
+    );
     assert_eq!(log.verify(&game, &ticket).unwrap().game::<Tally>().total, 32);
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::server::Server;
-use super::wire::{Clock, Wire};
+use super::wire::{Clock, Plug, Wire};
 use super::{Conditions, ServiceCall};
 use crate::client::{Action, Client, Join, Notice, Status, Ticket, Transport};
 use crate::host::Host;
@@ -258,7 +258,28 @@ impl Harness {
     }
 
     /// The same, with each of the server's ticks run by `around`, which can time it.
-    pub fn step_around(&mut self, mut around: impl FnMut(&mut dyn FnMut())) {
+    pub fn step_around(&mut self, around: impl FnMut(&mut dyn FnMut())) {
+        self.tick(around);
+        (0..self.machines.len()).for_each(|index| self.draw(index));
+    }
+
+    /// The same for one client's drawn frame.
+    #[doc(hidden)]
+    pub fn step_watching(&mut self, peer: Peer, around: impl FnOnce(&mut dyn FnMut())) {
+        self.tick(|tick| tick());
+        (0..self.machines.len())
+            .filter(|&index| index != peer.0)
+            .for_each(|index| self.draw(index));
+        around(&mut || self.draw(peer.0));
+    }
+
+    /// Opens a link for a client that runs elsewhere.
+    #[doc(hidden)]
+    pub fn plug(&mut self) -> Plug {
+        Plug(self.server.open(self.transport, self.conditions, &self.clock))
+    }
+
+    fn tick(&mut self, mut around: impl FnMut(&mut dyn FnMut())) {
         let end = self.clock.get() + DRAWN_FRAME;
         loop {
             let due = Duration::from_secs((self.ticks + 1).into())
@@ -274,7 +295,6 @@ impl Harness {
             self.server.after_tick();
         }
         self.clock.set(end);
-        (0..self.machines.len()).for_each(|index| self.draw(index));
     }
 
     fn draw(&mut self, index: usize) {
@@ -310,11 +330,8 @@ impl Harness {
                     machine.client.link_closed(machine.time)
                 }
                 (Action::Open, _) => {
-                    let seed = self.server.rng.bits();
-                    let (wire, end) =
-                        Wire::open(self.transport, seed, self.conditions, self.clock.clone());
-                    machine.wire = Some(wire);
-                    self.server.greeting.push(end);
+                    machine.wire =
+                        Some(self.server.open(self.transport, self.conditions, &self.clock));
                     machine.client.link_opened(self.transport, machine.time);
                 }
                 (Action::Send(packet), Some(wire)) => wire.borrow_mut().send_up(Some(packet)),

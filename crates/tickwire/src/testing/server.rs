@@ -1,9 +1,12 @@
 //! The server's side of a harness: its door, and a room with any other zones of its world.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use super::wire::HostEnd;
-use crate::client::Join;
+use super::Conditions;
+use super::wire::{Clock, HostEnd, Wire};
+use crate::client::{Join, Transport};
 use crate::host::{Arrival, Host, Label, Link, Tenancy};
 use crate::protocol::{Hello, Intent, clean_name, goodbye};
 use crate::{AccountId, Blueprint, Reason, Rng};
@@ -16,10 +19,10 @@ pub(crate) struct Server {
     pub entrance: Host<HostEnd>,
     pub(super) zones: BTreeMap<String, Host<HostEnd>>,
     /// Links whose hello has yet to arrive.
-    pub(super) greeting: Vec<HostEnd>,
+    greeting: Vec<HostEnd>,
     /// Links that have ended, each with the ticks that it has left.
     closing: Vec<(HostEnd, u32)>,
-    pub(super) rng: Rng,
+    rng: Rng,
 }
 
 fn label(zone: Option<String>) -> Label {
@@ -36,6 +39,18 @@ impl Server {
             closing: Vec::new(),
             rng: Rng::new(seed).fork(),
         }
+    }
+
+    /// A new link, as its client holds it.
+    pub(super) fn open(
+        &mut self,
+        transport: Transport,
+        conditions: Conditions,
+        clock: &Clock,
+    ) -> Rc<RefCell<Wire>> {
+        let (wire, end) = Wire::open(transport, self.rng.bits(), conditions, clock.clone());
+        self.greeting.push(end);
+        wire
     }
 
     pub(super) fn hosts(&mut self) -> impl Iterator<Item = &mut Host<HostEnd>> {

@@ -91,6 +91,22 @@ fn carry(
     }
 }
 
+/// The end of a client that is not the harness's own.
+pub struct Plug(pub(super) Rc<RefCell<Wire>>);
+
+impl Plug {
+    /// Sends a packet, or a datagram.
+    pub fn send(&self, packet: Vec<u8>) {
+        self.0.borrow_mut().send_up(Some(packet));
+    }
+
+    /// The next that has arrived, with its time of arrival.
+    pub fn receive(&self) -> Option<(Duration, Vec<u8>)> {
+        let (arrival, packet) = self.0.borrow_mut().read_down()?;
+        Some((arrival, packet?))
+    }
+}
+
 /// The host's end.
 pub(crate) struct HostEnd {
     wire: Rc<RefCell<Wire>>,

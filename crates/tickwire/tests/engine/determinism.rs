@@ -73,7 +73,10 @@ fn a_checkpoint_that_cannot_be_used_says_why() {
         assert_eq!(problem(&checkpoint[..at]), Some(CheckpointError::Damaged));
     }
     let other = Simulation::restore(&Blueprint::of::<Leaky>().unwrap(), &checkpoint);
-    assert_eq!(other.err(), Some(CheckpointError::OtherRules("its game is `field`, not `leaky`".into())));
+    assert_eq!(
+        other.err(),
+        Some(CheckpointError::OtherRules("its game is `field`, not `leaky`".into()))
+    );
 }
 
 /// Reads something outside its room, from tick 40 on.

@@ -352,7 +352,7 @@ fn an_owner_moves_its_own_entity_exactly_and_too_fast_a_move_is_put_back() {
         net.step();
         assert_eq!(net.drawn::<Kite>(ann).height, 20.0);
         net.run(2.0);
-assert_eq!(net.client(bob).get::<Kite>(kite).unwrap().height, 20.0);
+        assert_eq!(net.client(bob).get::<Kite>(kite).unwrap().height, 20.0);
         net.client(ann).move_entity(kite, Kite { height: 900.0 }).unwrap();
         net.run(1.0);
         assert_eq!(net.drawn::<Kite>(ann).height, 20.0);

@@ -39,3 +39,14 @@ export function nameOf(room, { player, colour }) {
   if (player === null) return `Bot ${colour + 1}`;
   return room.lobby.members.find((member) => member.id === player)?.name ?? "";
 }
+
+/**
+ * A slider's value, which this also shows beside it.
+ * @param {string} id
+ * @param {string} unit
+ */
+export function slider(id, unit) {
+  const { valueAsNumber, nextElementSibling } = field(id);
+  if (nextElementSibling) nextElementSibling.textContent = `${valueAsNumber} ${unit}`;
+  return valueAsNumber;
+}

@@ -2,7 +2,7 @@
 
 import { COLOURS, nameOf } from "./dom.js";
 import { Sparks } from "./sparks.js";
-import { TURN, createBackdrop, pen } from "./stage.js";
+import { TURN, createBackdrop, drawGlow, pen } from "./stage.js";
 
 /** @import { Entity, Room } from "/tickwire/tickwire.js" */
 /** @import { Point } from "./stage.js" */
@@ -39,19 +39,6 @@ export function createPainter(room) {
     }
     sparks.draw(pen, time);
   };
-}
-
-/**
- * @param {Point} at
- * @param {number} radius
- * @param {string} colour
- */
-function drawGlow({ x, y }, radius, colour) {
-  const glow = pen.createRadialGradient(x, y, 0, x, y, radius);
-  glow.addColorStop(0, `${colour}70`);
-  glow.addColorStop(1, `${colour}00`);
-  pen.fillStyle = glow;
-  pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
 }
 
 /**

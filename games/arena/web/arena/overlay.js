@@ -1,6 +1,6 @@
 // The network panel: figures, sliders that make the network worse, and switches for the netcode.
 
-import { element, field } from "./dom.js";
+import { element, field, slider } from "./dom.js";
 import { modeOf } from "./modes.js";
 
 /**
@@ -8,16 +8,6 @@ import { modeOf } from "./modes.js";
  * @returns {() => void} refreshes the figures
  */
 export function connectOverlay(room) {
-  /**
-   * @param {string} id
-   * @param {string} unit
-   */
-  function slider(id, unit) {
-    const { valueAsNumber, nextElementSibling } = field(id);
-    if (nextElementSibling) nextElementSibling.textContent = `${valueAsNumber} ${unit}`;
-    return valueAsNumber;
-  }
-
   function apply() {
     room.simulate({ roundTrip: slider("delay", "ms"), jitter: slider("jitter", "ms"), loss: slider("loss", "%") / 100 });
     room.setPrediction(field("prediction").checked);

@@ -13,9 +13,10 @@ export const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2
 
 /**
  * @param {{ min: Point, max: Point }[]} walls
+ * @param {number} [square] the side of the floor's squares
  * @returns {() => boolean} draws the empty level, and leaves `pen` in the field's units; false if unseen
  */
-export function createBackdrop(walls) {
+export function createBackdrop(walls, square = 30) {
   const level = document.createElement("canvas");
   level.width = 0;
   return () => {
@@ -24,7 +25,7 @@ export function createBackdrop(walls) {
     if (!width || !height) return false;
     if (level.width !== width || level.height !== height) {
       Object.assign(canvas, { width, height });
-      drawLevel(Object.assign(level, { width, height }), walls);
+      drawLevel(Object.assign(level, { width, height }), walls, square);
     }
     pen.resetTransform();
     pen.clearRect(0, 0, width, height);
@@ -46,6 +47,19 @@ export function pointAt({ clientX, clientY }) {
   return pixel.matrixTransform(pen.getTransform().inverse());
 }
 
+/**
+ * @param {Point} at
+ * @param {number} radius
+ * @param {string} colour
+ */
+export function drawGlow({ x, y }, radius, colour) {
+  const glow = pen.createRadialGradient(x, y, 0, x, y, radius);
+  glow.addColorStop(0, `${colour}70`);
+  glow.addColorStop(1, `${colour}00`);
+  pen.fillStyle = glow;
+  pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
+}
+
 /** @param {CanvasRenderingContext2D} context */
 function fit(context) {
   const { width, height } = context.canvas;
@@ -56,8 +70,9 @@ function fit(context) {
 /**
  * @param {HTMLCanvasElement} level
  * @param {{ min: Point, max: Point }[]} walls
+ * @param {number} square
  */
-function drawLevel(level, walls) {
+function drawLevel(level, walls, square) {
   const context = /** @type {CanvasRenderingContext2D} */ (level.getContext("2d"));
   fit(context);
   const floor = context.createRadialGradient(WIDTH / 2, HEIGHT / 2, 60, WIDTH / 2, HEIGHT / 2, 720);
@@ -69,8 +84,8 @@ function drawLevel(level, walls) {
   context.stroke();
 
   context.fillStyle = "#7f95ff12";
-  for (let x = 30; x < WIDTH; x += 30) context.fillRect(x, 0, 1, HEIGHT);
-  for (let y = 30; y < HEIGHT; y += 30) context.fillRect(0, y, WIDTH, 1);
+  for (let x = square; x < WIDTH; x += square) context.fillRect(x, 0, 1, HEIGHT);
+  for (let y = square; y < HEIGHT; y += square) context.fillRect(0, y, WIDTH, 1);
   context.beginPath();
   context.arc(WIDTH / 2, HEIGHT / 2, 90, 0, TURN);
   context.strokeStyle = "#7f95ff26";
