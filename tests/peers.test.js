@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { test } from "node:test";
+import { describe, test } from "node:test";
 
 import { Core } from "../clients/web/src/core.js";
 
@@ -62,7 +62,7 @@ async function play(t, mode, ticks, meddle = () => {}) {
   assert.fail("the fixture ended early");
 }
 
-for (const mode of ["lockstep", "rollback"]) {
+function testMode(mode) {
   test(`four peers, native and wasm, agree on 100,000 ticks of ${mode}`, async (t) => {
     const { peers, server, hits, ends, events, desyncs, warnings } = await play(t, mode, 100_000);
     assert.equal(server.tick, 100_000);
@@ -86,3 +86,6 @@ for (const mode of ["lockstep", "rollback"]) {
     assert.deepEqual([warnings.length, desyncs, ends], [2, [0, 0], [server, server]]);
   });
 }
+
+// Each waits for its pipe half of the time.
+describe("peers", { concurrency: true }, () => ["lockstep", "rollback"].forEach(testMode));

@@ -32,7 +32,9 @@ export async function serve(t, program, { flags = [], cwd } = {}) {
 
 /** A page in a profile of its own. `page.problems` gathers its errors. */
 export async function open(t, url, options = {}) {
-  const context = await browser.newContext({ viewport: { width: 900, height: 600 }, ...options });
+  // A small page draws sooner, but a picture should be of what a desktop shows.
+  const viewport = process.env.SCREENSHOTS ? { width: 1280, height: 720 } : { width: 900, height: 600 };
+  const context = await browser.newContext({ viewport, ...options });
   t.after(() => context.close());
   const page = await context.newPage();
   page.problems = [];

@@ -82,6 +82,13 @@ impl Allowances {
         }
     }
 
+    /// Counts what has been used already, whether or not it was allowed.
+    pub fn owe(&mut self, counter: Counter, rate: Rate, cost: u32, now: Duration) {
+        let restored = self.restored.entry(counter.clone()).or_default();
+        let then = (*restored).max(now) + rate.per / rate.count * cost;
+        self.journal.push((counter, std::mem::replace(restored, then)));
+    }
+
     pub fn give_back(&mut self, counter: &Counter, rate: Rate) {
         if let Some(restored) = self.restored.get_mut(counter) {
             self.journal.push((counter.clone(), *restored));

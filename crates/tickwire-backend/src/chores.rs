@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Instant;
 
-use crate::Refusal;
 use crate::accounts::Hashed;
 use crate::engine::World;
 use crate::limits::CHORE_WAIT;
 use crate::runs::Verdict;
+use crate::{Refusal, failed};
 
 /// What has been worked out for one call so far.
 #[derive(Clone, Default)]
@@ -41,6 +41,9 @@ impl World {
         craft: Craft,
         work: impl FnOnce(Result<(), Refusal>, &mut Answers) + Send + 'static,
     ) -> Refusal {
+        if !self.can_wait {
+            return failed("only a client's call can judge a run or hash a password".into());
+        }
         self.chore.get_or_insert(Chore { craft, work: Box::new(work) });
         pending()
     }

@@ -73,6 +73,8 @@ pub const DEFAULT_JUDGING_TIME: Duration = Duration::from_secs(5);
 /// How much faster than the server's a player's clock may run: a share of the time, and then this much.
 pub const CLOCK_DRIFT: f64 = 0.01;
 pub const CLOCK_SLACK: Duration = Duration::from_secs(1);
+/// A log counts against its address once more for each of these that it takes.
+pub const JUDGING_UNIT: Duration = Duration::from_millis(250);
 /// Logs that are played again, accepted or not.
 pub const RUNS_FROM_AN_ACCOUNT: Rate = Rate { count: 60, per: MINUTE.saturating_mul(10) };
 pub const RUNS_FROM_AN_ADDRESS: Rate = Rate { count: 600, per: MINUTE.saturating_mul(10) };

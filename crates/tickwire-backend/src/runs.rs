@@ -11,7 +11,7 @@ use tickwire::{Blueprint, Game, RunLog, RunTicket, SchemaError, Simulation};
 use crate::allowance::Counter;
 use crate::chores::Craft;
 use crate::limits::{
-    CLOCK_DRIFT, CLOCK_SLACK, DEFAULT_JUDGING_TIME, DEFAULT_TICKET_LIFE, MAX_TICKETS,
+    CLOCK_DRIFT, CLOCK_SLACK, DEFAULT_JUDGING_TIME, DEFAULT_TICKET_LIFE, JUDGING_UNIT, MAX_TICKETS,
     RUNS_FROM_AN_ACCOUNT, RUNS_FROM_AN_ADDRESS,
 };
 use crate::{Call, Refusal, failed, random};
@@ -76,6 +76,7 @@ pub(crate) struct Verdict {
     log: Arc<RunLog>,
     /// The lock is only there because rules need not be `Sync`.
     room: Result<Arc<Mutex<Simulation>>, Refusal>,
+    took: Duration,
 }
 
 impl Call<'_> {
@@ -102,7 +103,7 @@ impl Call<'_> {
     /// from that, and pay. The ticket is used up with the rest of the call, so a run pays once.
     pub fn finish_run<G: Game>(&mut self, log: &RunLog) -> Result<Simulation, Refusal> {
         let ((blueprint, runs), now, (head, _)) = (self.runs_of::<G>()?, self.now(), log.read()?);
-        let mut me = self.me()?;
+        let me = self.me()?;
         if head.account != Some(me.account()) {
             return Err(Refusal::new(
                 "wrong_ticket",
@@ -141,8 +142,10 @@ impl Call<'_> {
                 format!("the run lasts {played:.0} s, and its ticket is only {passed:.0} s old");
             return Err(Refusal::new("too_fast", message));
         }
-        me.set_fact(&slot(head.number), &Stub { number: head.number, issued, ticket: None })?;
-        self.judge(blueprint, ticket, log, runs.judging_time)
+        let room = self.judge(blueprint, ticket, log, runs.judging_time)?;
+        self.me()?
+            .set_fact(&slot(head.number), &Stub { number: head.number, issued, ticket: None })?;
+        Ok(room)
     }
 
     fn judge(
@@ -152,23 +155,23 @@ impl Call<'_> {
         log: &RunLog,
         limit: Duration,
     ) -> Result<Simulation, Refusal> {
-        if let Some(verdict) =
-            self.world.answers.verdicts.iter().find(|verdict| *verdict.log == *log)
-        {
-            return Ok(verdict
-                .room
-                .clone()?
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .clone());
-        }
         let (network, now) = (self.world.network(self.client()?), self.world.now.steady);
+        let verdicts = &self.world.answers.verdicts;
+        if let Some(Verdict { room, took, .. }) =
+            verdicts.iter().find(|verdict| *verdict.log == *log)
+        {
+            let extra = took.div_duration_f32(JUDGING_UNIT) as u32;
+            self.world.allowances.owe(Counter::RunsFrom(network), RUNS_FROM_AN_ADDRESS, extra, now);
+            return Ok(room.clone()?.lock().unwrap_or_else(PoisonError::into_inner).clone());
+        }
         self.world.allowances.take(Counter::Runs(self.uid()?), RUNS_FROM_AN_ACCOUNT, 1, now)?;
         self.world.allowances.take(Counter::RunsFrom(network), RUNS_FROM_AN_ADDRESS, 1, now)?;
         let log = Arc::new(log.clone());
         Err(self.world.defer(Craft::Judging, move |turn, answers| {
+            let start = Instant::now();
             let room = turn.and_then(|()| replay(&blueprint, &ticket, &log, limit));
-            answers.verdicts.push(Verdict { log, room: room.map(|room| Arc::new(room.into())) });
+            let room = room.map(|room| Arc::new(room.into()));
+            answers.verdicts.push(Verdict { log, room, took: start.elapsed() });
         }))
     }
 

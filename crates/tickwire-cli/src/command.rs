@@ -29,8 +29,8 @@ enum Command {
     Bench(bench::Options),
 }
 
-/// Does what the command line asks, with `server`'s games and settings for `serve`, `call` and `replay`. Flags override
-/// those settings. Return the result from `main`.
+/// Does what the command line asks, with `server`'s games and settings for `serve`, `call`, `replay` and `bots`. Flags
+/// override those settings. Return the result from `main`.
 pub fn run(server: Server) -> ExitCode {
     let result = match Command::parse() {
         Command::Serve(options) => serve::run(server, *options),
@@ -38,7 +38,7 @@ pub fn run(server: Server) -> ExitCode {
         Command::Tables(command) => tables::run(&command),
         Command::Call(options) => backend::run(server, options),
         Command::Replay(command) => replay::run(&server, &command),
-        Command::Bots(options) => bots::run(&options),
+        Command::Bots(options) => bots::run(&server, &options),
         Command::Bench(options) => bench::run(&options),
     };
     result.map_or_else(

@@ -118,6 +118,11 @@ pub const MAX_FAST_FORWARD: u64 = 256;
 pub const LOG_HOLD: Duration = Duration::from_secs(30);
 /// The logs that a peer holds for a game that is not drawing.
 pub const MAX_WAITING_LOG_BYTES: usize = 16 * 1024 * 1024;
+/// Every peer is sent every command, so one seat's are limited in bytes. The largest fits the burst.
+pub const PEER_COMMAND_BYTES_PER_SECOND: f32 = 16.0 * 1024.0;
+pub const PEER_COMMAND_BURST: f32 = 128.0 * 1024.0;
+/// Once one seat's late commands and moves fill this much of a tick's log, the rest wait for the next.
+pub const TURN_BYTES: usize = 16 * 1024;
 pub const MAX_PEER_CHECKPOINT_BYTES: usize = 6 * 1024 * 1024;
 pub const CHECKPOINT_PIECE_BYTES: usize = 16 * 1024;
 /// Reliable messages stop once they fill this much of a packet to a peer.

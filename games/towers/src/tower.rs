@@ -4,6 +4,9 @@ use tickwire::{Entity, EntityId, Net, Room, Vec2};
 
 use crate::{Defence, Enemy, Shout};
 
+/// A tower with nothing in its range looks again once in this many ticks.
+const LOOKOUT_TICKS: u64 = 8;
+
 /// A kind of tower.
 #[derive(Clone, Debug, Net)]
 pub struct Design {
@@ -41,10 +44,12 @@ impl Design {
 impl Defence {
     /// Each tower that is ready shoots the enemy in its range that has come furthest.
     pub(crate) fn shoot(&mut self, room: &mut Room<Self>) {
-        let mut ready = Vec::new();
+        let (mut ready, is_lookout) = (Vec::new(), room.tick().0.is_multiple_of(LOOKOUT_TICKS));
         for (id, tower) in room.iter_mut::<Tower>() {
+            if tower.reload == 1 || tower.reload == 0 && is_lookout {
+                ready.push((id, tower.position, tower.design));
+            }
             tower.reload = tower.reload.saturating_sub(1);
-            ready.extend((tower.reload == 0).then_some((id, tower.position, tower.design)));
         }
         for (id, position, design) in ready {
             let design = &self.designs[usize::from(design)];
@@ -55,7 +60,7 @@ impl Defence {
                 continue;
             };
             if let Some(tower) = room.get_mut::<Tower>(id) {
-                (tower.reload, tower.aim) = (design.reload, aim);
+                (tower.reload, tower.aim) = (design.reload.max(1), aim);
             }
             self.hurt(room, target, design.damage);
         }

@@ -80,8 +80,9 @@ impl World {
             }
             Job::Call(order) => {
                 (self.answers, self.has_seen_secrets) = (order.answers.clone(), false);
+                self.can_wait = order.session().is_some();
                 let reply = self.obey(order);
-                self.answers = Default::default();
+                (self.answers, self.can_wait) = Default::default();
                 outcome = self.chore.take().map_or(Outcome::Reply(reply), Outcome::Defer);
                 order.session().into_iter().for_each(|session| self.greet(session));
             }

@@ -25,6 +25,8 @@ pub(crate) struct World {
     /// For the job at hand.
     pub rng: Option<Rng>,
     pub answers: Answers,
+    /// Whether it is a client's call, which alone can be run again later.
+    pub can_wait: bool,
     /// What it needs done before it can be run again.
     pub chore: Option<Chore>,
     /// Whether it has dealt with a password, a token or a secret, and so must leave no receipt.
@@ -53,6 +55,7 @@ impl World {
             next_timer: i64::MAX,
             rng,
             answers,
+            can_wait: false,
             chore,
             has_seen_secrets: false,
             notices,

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use tickwire::Rng;
 use tickwire::engine::random_value;
+use tickwire::{Code, Rng};
 use tickwire_client::{Connection, Notice, Status};
 
 use super::Tally;
@@ -35,6 +35,7 @@ impl Bot {
                 Notice::Reconnected => tally.reconnections += 1,
                 Notice::Closed(reason) => {
                     *if was_joining { &mut tally.refused } else { &mut tally.dropped } += 1;
+                    tally.needs_rules |= reason.code() == Code::NeedsRules;
                     *tally.reasons.entry(reason.to_string()).or_default() += 1;
                 }
                 _ => {}

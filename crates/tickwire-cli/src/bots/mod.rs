@@ -11,6 +11,7 @@ use anyhow::{Result, bail};
 use clap::value_parser;
 use tickwire::Rng;
 use tickwire_client::{Conditions, Endpoint, Join};
+use tickwire_server::Server;
 
 use self::bot::Bot;
 use self::histogram::Histogram;
@@ -76,6 +77,7 @@ struct Tally {
     reconnections: u32,
     /// How many were refused or dropped for each reason.
     reasons: BTreeMap<String, u32>,
+    needs_rules: bool,
     measured: Measured,
 }
 
@@ -88,9 +90,10 @@ struct Measured {
     round_trips: Histogram,
 }
 
-pub fn run(options: &Options) -> Result<()> {
+pub fn run(server: &Server, options: &Options) -> Result<()> {
     allow_many_sockets();
-    let endpoint = Endpoint::new(&options.url)?.transport(options.transport.into());
+    let mut endpoint = Endpoint::new(&options.url)?.transport(options.transport.into());
+
     let network = Conditions::round_trip_ms(options.delay)
         .jitter_ms(options.jitter)
         .loss(options.loss / 100.0);
@@ -101,11 +104,15 @@ pub fn run(options: &Options) -> Result<()> {
     let (mut bots, mut tally, mut rng) = (Vec::new(), Tally::default(), Rng::new(1));
     let (mut began, mut reported) = (None::<Instant>, Instant::now());
     let length = Duration::from_secs(options.seconds.into());
+    let mut rules = server.find_game(&options.game).ok();
     while began.is_none_or(|began| began.elapsed() < length && tally.dropped < tally.joined) {
         let (round, settled) = (Instant::now(), tally.joined + tally.refused);
         // One goes first, so that a wrong address or game is named once, and at once.
         if tally.joined == 0 && tally.refused > 0 {
-            break;
+            // Without rules a bot costs less, and plays any version. Only a peer cannot do without them.
+            let Some(rules) = rules.take().filter(|_| tally.needs_rules) else { break };
+            (endpoint, bots, tally) = (endpoint.rules(rules), Vec::new(), Tally::default());
+            continue;
         }
         let allowed =
             if tally.joined == 0 { 1 } else { options.count.min(settled + JOINING_AT_ONCE) };

@@ -28,3 +28,12 @@ fn the_benchmark_runs_over_real_sockets() {
         line["transport"] == "webtransport" && line["bytes_per_client_tick"].as_f64() > Some(700.0)
     );
 }
+
+#[test]
+fn the_judged_run_has_the_size_that_its_figure_claims() {
+    let line = json(&mut tickwire("bench verify"));
+    assert!(
+        line["ticks"].as_u64() >= Some(18_000) && line["enemies"] == 500 && line["towers"] == 20
+    );
+    assert!(line["log_bytes"].as_u64().unwrap() < 20_000, "{line}");
+}

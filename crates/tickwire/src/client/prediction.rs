@@ -143,6 +143,10 @@ impl Prediction {
         }
     }
 
+    pub fn resend_moves(&mut self) {
+        self.unsent = self.moves.keys().copied().collect();
+    }
+
     /// As many unsent moves as fit the budget. Those that have waited longest go first.
     pub fn take_moves(&mut self, mut budget: usize) -> Moves {
         let mut taken = Vec::new();

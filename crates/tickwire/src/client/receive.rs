@@ -176,6 +176,7 @@ impl Client {
         let seat = self.seat.as_mut().expect("the seat was just taken");
         if let Some(Local::Peer(peer)) = &mut self.local {
             peer.welcomed(&mut self.connection.outgoing);
+            seat.prediction.resend_moves();
         }
         self.connection.welcomed();
         (seat.received, seat.acknowledged) = (welcome.next_reliable, welcome.next_reliable);

@@ -348,7 +348,10 @@ impl<L: Link> Host<L> {
     fn free_seats(&mut self) {
         let dismissed = |(index, s): (usize, &mut Session<L>)| Some((index, s.dismissal.take()?));
         while let Some((index, reason)) = self.sessions.iter_mut().enumerate().find_map(dismissed) {
-            let session = self.sessions.remove(index);
+            let mut session = self.sessions.remove(index);
+            if reason.code() == Code::Left {
+                session.turns.flush(&mut self.log);
+            }
             self.log.push(Entry::Leave(session.member.id));
             append(&mut self.news, &Down::MemberLeft(session.member.id));
             self.send_away(session, reason);

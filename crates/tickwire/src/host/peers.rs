@@ -10,9 +10,11 @@ use super::{Host, Link};
 use crate::bucket::Bucket;
 use crate::limits::{
     CHECKPOINT_PIECE_BYTES, KEPT_STATE_BYTES, KEPT_STATE_TIME, LOG_HOLD, MAX_PEER_CHECKPOINT_BYTES,
-    MAX_REPAIRS, MAX_TURN_LEAD, REPAIR_INTERVAL, SLOW_PEER_LIMIT, TURN_WAIT_LIMIT,
+    MAX_REPAIRS, MAX_TURN_LEAD, PEER_COMMAND_BURST, PEER_COMMAND_BYTES_PER_SECOND, REPAIR_INTERVAL,
+    SLOW_PEER_LIMIT, TURN_WAIT_LIMIT,
 };
 use crate::protocol::{Down, Low16, clean_chat, encoded};
+use crate::schema::Kind;
 use crate::sim::{Entry, Move, checkpoint_of, tick_checksum, turn_order};
 use crate::{Code, Reason, Tick};
 
@@ -30,7 +32,10 @@ pub(super) struct Referee {
 pub(super) struct Following {
     /// Whether it has been sent a checkpoint, and every log since.
     pub is_unbroken: bool,
+    /// The count of reliable messages at which it has its latest checkpoint.
+    loaded_at: u64,
     repairs: Bucket,
+    command_bytes: Bucket,
     /// What it last said of a desync.
     report: Option<String>,
 }
@@ -65,7 +70,7 @@ impl<L: Link> Host<L> {
         for index in turn_order(players.len(), tick).map(|place| players[place]) {
             let session = &mut self.sessions[index];
             session.turns.take(session.member.id, tick, schema, &mut self.log);
-            if session.connection.is_none() {
+            if session.connection.is_none() || session.outbox.first < session.following.loaded_at {
                 session.turns.missed = 0;
                 continue;
             }
@@ -131,6 +136,31 @@ impl<L: Link> Host<L> {
                 ((number * CHECKPOINT_PIECE_BYTES) as u32, checkpoint.len() as u32);
             session.outbox.push(encoded(&Down::Checkpoint { start, length, piece }).into());
         }
+        session.following.loaded_at = session.outbox.end();
+    }
+
+    pub(super) fn queue_command(
+        &mut self,
+        index: usize,
+        request: u64,
+        command: &[u8],
+    ) -> Result<(), Reason> {
+        let (session, schema) = (&mut self.sessions[index], self.blueprint.schema());
+        schema.check_command(command)?;
+        let (per_tick, bytes) = (PEER_COMMAND_BYTES_PER_SECOND * schema.dt(), command.len() as f32);
+        if !session.following.command_bytes.admit(
+            bytes,
+            self.sim.tick(),
+            per_tick,
+            PEER_COMMAND_BURST,
+        ) {
+            let message = format!(
+                "a peer's commands are limited to {PEER_COMMAND_BYTES_PER_SECOND} bytes a second"
+            );
+            return Err(Reason::new(Code::RateLimited, message));
+        }
+        session.turns.order(Entry::Command { player: session.member.id, request, command });
+        Ok(())
     }
 
     pub(super) fn queue_turn(
@@ -145,9 +175,8 @@ impl<L: Link> Host<L> {
         if tick - due > self.blueprint.schema().ticks_in(MAX_TURN_LEAD) {
             return Err(Code::Malformed);
         }
-        let player = session.member.id;
-        moves.iter().for_each(|&moved| session.turns.order(Entry::Move { player, moved }));
-        session.turns.end_turn(tick, input);
+        let has_moves = self.blueprint.schema().kinds.iter().any(Kind::is_owner_moved);
+        session.turns.end_turn(session.member.id, tick, input, if has_moves { moves } else { &[] });
         Ok(())
     }
 

@@ -33,8 +33,10 @@ impl<L: Link> Host<L> {
                 Err(Code::Spectating.into())
             }
             Request::Command(command) if self.blueprint.schema().runs_on_peers() => {
-                session.turns.order(Entry::Command { player, request: number, command });
-                return Ok(());
+                match self.queue_command(index, number, command) {
+                    Ok(()) => return Ok(()),
+                    refused => refused,
+                }
             }
             Request::Command(command) => {
                 view.into_iter().for_each(|time| self.log.push(Entry::View { player, time }));

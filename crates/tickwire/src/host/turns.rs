@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use crate::limits::{PATIENCE_REGAINED, TURN_WAIT_LIMIT};
+use crate::limits::{PATIENCE_REGAINED, TURN_BYTES, TURN_WAIT_LIMIT};
 use crate::schema::Schema;
-use crate::sim::Entry;
+use crate::sim::{Entry, Move};
 use crate::{PlayerId, Tick, TickLog};
 
 /// A peer sends one turn for each tick: the commands and moves since its last, and then an input.
@@ -31,11 +31,17 @@ impl Turns {
         }
     }
 
-    pub fn end_turn(&mut self, tick: Tick, input: &[u8]) {
+    pub fn end_turn(&mut self, player: PlayerId, tick: Tick, input: &[u8], moves: &[Move]) {
         if tick > self.heard {
+            moves.iter().for_each(|&moved| self.order(Entry::Move { player, moved }));
             self.heard = tick;
             self.inputs.push_back((tick, input.into()));
         }
+    }
+
+    /// Logs what a peer asked for before it left.
+    pub fn flush(&mut self, log: &mut TickLog) {
+        self.orders.drain(..).for_each(|(_, entries)| log.append(&entries));
     }
 
     /// Whether the room must wait another beat for this peer's turn.
@@ -47,7 +53,10 @@ impl Turns {
 
     /// Logs the turn for a tick, with a blank input if it has not come.
     pub fn take(&mut self, player: PlayerId, tick: Tick, schema: &Schema, log: &mut TickLog) {
-        while let Some((_, entries)) = self.orders.pop_front_if(|(due, _)| *due <= tick) {
+        let full = log.len() + TURN_BYTES;
+        while let Some((_, entries)) =
+            self.orders.pop_front_if(|(due, _)| *due <= tick && log.len() < full)
+        {
             log.append(&entries);
         }
         while self.inputs.pop_front_if(|(due, _)| *due < tick).is_some() {}

@@ -8,7 +8,7 @@ use crate::{Blueprint, Simulation, Tick, TickLog};
 pub(crate) struct Cursor {
     pub room: Simulation,
     /// Of the next record.
-    offset: usize,
+    pub(super) offset: usize,
     pub(super) log: TickLog,
 }
 

@@ -16,6 +16,7 @@ pub(crate) struct Recorder {
     bytes: Vec<u8>,
     sealed: usize,
     taken: usize,
+    limit: usize,
     hash: Xxh64,
     state: Vec<u8>,
     has_ended: bool,
@@ -30,6 +31,7 @@ impl Recorder {
             bytes,
             sealed: 0,
             taken: 0,
+            limit: MAX_REPLAY_BYTES,
             hash: Xxh64::new(0),
             state: Vec::new(),
             has_ended: false,
@@ -41,8 +43,8 @@ impl Recorder {
     /// A log is written before it runs, so that the replay of a panic has its cause.
     pub fn before_tick(&mut self, room: &Simulation, log: &TickLog) {
         let length = self.taken + self.bytes.len() + log.len();
-        if length + 4 * self.state.len() + ENDING_BYTES > MAX_REPLAY_BYTES {
-            let why = format!("the replay reached its limit of {} MiB", MAX_REPLAY_BYTES >> 20);
+        if length + 4 * self.state.len() + ENDING_BYTES > self.limit {
+            let why = format!("the replay reached its limit of {} MiB", self.limit >> 20);
             self.end(Some(room), &why);
         }
         if !self.has_ended {
@@ -85,7 +87,8 @@ impl Recorder {
             append(&mut self.bytes, &Record::State(&self.state));
         }
         let (checksum, hash) = (checksum_of(&self.state).to_le_bytes(), self.hash_so_far());
-        append(&mut self.bytes, &Record::Seal { checksum, hash });
+        let offset = ((self.taken + self.bytes.len()) as u32).to_le_bytes();
+        append(&mut self.bytes, &Record::Seal { offset, checksum, hash });
         self.hash_so_far();
     }
 
@@ -93,5 +96,32 @@ impl Recorder {
         self.hash.update(&self.bytes[self.sealed..]);
         self.sealed = self.bytes.len();
         self.hash.digest().to_le_bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dynamic::Rules;
+    use crate::{Blueprint, Replay};
+
+    #[test]
+    fn a_recording_ends_whole_before_its_limit() {
+        struct Idle;
+        impl Rules for Idle {}
+        let game = Blueprint::dynamic("idle", |_| {}, || Idle).unwrap();
+        let (mut room, log) = (Simulation::new(&game, 1), TickLog::default());
+        let mut recorder = Recorder::new(&room, "", 0);
+        recorder.limit = 10_000;
+        for _ in 0..10_000 {
+            recorder.before_tick(&room, &log);
+            room.step(&log);
+            recorder.after_tick(&room);
+        }
+        let bytes = recorder.take(true);
+        assert!((5000..=10_000).contains(&bytes.len()));
+        let replay = Replay::read(bytes).unwrap();
+        assert!(replay.ending().unwrap().starts_with("the replay reached its limit"));
+        replay.verify(&game).unwrap();
     }
 }

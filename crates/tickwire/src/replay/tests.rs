@@ -1,5 +1,6 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
+use xxhash_rust::xxh64::xxh64;
 
 use super::format::Record;
 use super::{Replay, ReplayError};
@@ -56,7 +57,7 @@ proptest! {
         prop_assert!(Replay::read(bytes).is_err());
     }
 
-    /// After the last seal, no hash stands between a forger and the rules.
+    /// No hash stands between a forger and the rules.
     #[test]
     fn forged_ticks_and_states_cause_no_panic(game in any_game(), damage in any_damage(), is_state: bool) {
         let mut bytes = recorded(&game, false);
@@ -70,11 +71,18 @@ proptest! {
             cursor.room.save(&mut forged);
         }
         damage.apply(&mut forged);
-        append(&mut bytes, &if is_state { Record::State(&forged) } else { Record::Tick(&forged) });
+        if is_state {
+            append(&mut bytes, &Record::State(&forged));
+            let [checksum, hash] = [&forged, &bytes].map(|bytes| xxh64(bytes, 0).to_le_bytes());
+            let offset = (bytes.len() as u32).to_le_bytes();
+            append(&mut bytes, &Record::Seal { offset, checksum, hash });
+        } else {
+            append(&mut bytes, &Record::Tick(&forged));
+        }
         append(&mut bytes, &Record::Tick(&[]));
         let Ok(replay) = Replay::read(bytes) else { return Ok(()) };
         let (last, verified) = (replay.last_tick(), replay.verify(&game));
-        prop_assert!(verified.unwrap().tick() <= last);
+        prop_assert!(verified.is_ok_and(|room| room.tick() <= last) || is_state);
         let mut viewer = Viewer::new(&game, replay).unwrap();
         let _ = viewer.seek(last);
         viewer.update(Default::default());
@@ -82,10 +90,24 @@ proptest! {
     }
 
     #[test]
-    fn zeros_after_a_power_cut_are_no_ticks(game in any_game(), zeros in 1..5000usize) {
+    fn zeros_after_a_power_cut_are_no_ticks(game in any_game(), is_whole: bool, lost in 0..300usize, zeros in 0..3usize) {
+        let mut bytes = recorded(&game, is_whole);
+        let (original, kept) = (Replay::read(bytes.clone()).unwrap(), bytes.len() - lost.min(bytes.len() / 8));
+        let cut = Replay::read(bytes[..kept].into()).unwrap().last_tick();
+        bytes[kept..].fill(0);
+        bytes.resize(bytes.len() + 1 + 2000 * zeros, 0);
+        let replay = Replay::read(bytes).unwrap();
+        prop_assert!(replay.last_tick() <= cut && cut - replay.last_tick() <= 1);
+        let expected = original.room_at(&game, replay.last_tick()).unwrap().checksum();
+        prop_assert_eq!(replay.verify(&game).unwrap().checksum(), expected);
+    }
+
+    #[test]
+    fn a_wrong_length_does_not_pass_for_a_cut(game in any_game()) {
         let mut bytes = recorded(&game, false);
-        let last = Replay::read(bytes.clone()).unwrap().last_tick();
-        bytes.resize(bytes.len() + zeros, 0);
-        prop_assert_eq!(Replay::read(bytes).unwrap().last_tick(), last);
+        let replay = Replay::read(bytes.clone()).unwrap();
+        let tick = super::Cursor::at(&replay, &game, Tick(10)).unwrap().offset;
+        bytes[tick + 1..tick + 4].copy_from_slice(&[0xff, 0xff, 0x7f]);
+        prop_assert_eq!(Replay::read(bytes).err(), Some(ReplayError::Damaged(Tick(0))));
     }
 }

@@ -147,10 +147,10 @@ impl Solo {
             Effect::Kick { player: PLAYER, message } => Some(message.as_str()),
             _ => None,
         });
-        if self.room.is_closed() {
-            Some("the run is over")
-        } else if self.room.tick().0 >= self.ticket.max_ticks || self.is_full {
+        if self.room.tick().0 >= self.ticket.max_ticks || self.is_full {
             Some("the run has reached its greatest length")
+        } else if self.room.is_closed() {
+            Some("the run is over")
         } else {
             kick
         }
@@ -174,6 +174,9 @@ impl Solo {
         }
         moves.iter().for_each(|&moved| log.push(Entry::Move { player, moved }));
         log.push_turn(player, room.tick() + 1, &self.input, room.stage.blueprint.schema());
+        if room.tick().0 + 1 == self.ticket.max_ticks {
+            log.push(Entry::Close);
+        }
         room.step(log);
     }
 

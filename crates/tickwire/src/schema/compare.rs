@@ -1,5 +1,7 @@
 //! Whether what was stored by one version of a game can be run by another.
 
+use std::time::Duration;
+
 use super::{Kind, Schema};
 
 impl Schema {
@@ -14,6 +16,7 @@ impl Schema {
             ("events", self.event != stored.event),
             ("timers", self.timer != stored.timer),
             ("zones", self.zones != stored.zones),
+            ("send rate or rewind limit", self.history() != stored.history()),
             ("order of kinds", self.kinds != stored.kinds),
         ];
         if *game != stored.name {
@@ -34,6 +37,12 @@ impl Schema {
     pub(crate) fn identity(&self) -> u64 {
         let mut settings = Self::new("").settings;
         settings.tick_rate = self.tick_rate();
+        (settings.send_rate, settings.rewind_limit) = self.history().unzip();
         xxhash_rust::xxh64::xxh64(Self { settings, ..self.clone() }.to_json().as_bytes(), 0)
+    }
+
+    /// If the room keeps its past, which is then part of its state: how often, and for how long.
+    fn history(&self) -> Option<(u32, Duration)> {
+        self.rewinds().then(|| (self.frame_rate(), self.rewind_limit()))
     }
 }

@@ -68,11 +68,11 @@ pub(crate) struct Settings {
     /// In a room that runs on its peers, what they begin with.
     #[serde(default, skip_serializing_if = "is_default")]
     pub netcode: Option<Netcode>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rewind_limit: Option<Duration>,
     /// These are the server's own business.
     #[serde(skip)]
     pub interest: Option<Interest>,
-    #[serde(skip)]
-    pub rewind_limit: Option<Duration>,
     #[serde(skip)]
     pub zone_capacity: Option<u32>,
     #[serde(skip)]

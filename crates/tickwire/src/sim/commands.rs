@@ -4,8 +4,17 @@
 use super::Simulation;
 use crate::data::{Payload, Precision, Source, Value};
 use crate::rules::Effect;
-use crate::schema::{Type, Variant};
+use crate::schema::{Schema, Type, Variant};
 use crate::{Code, PlayerId, Reason};
+
+impl Schema {
+    pub(crate) fn check_command(&self, command: &[u8]) -> Result<(), Reason> {
+        if !matches!(self.command, Type::Enum(_)) {
+            return Err("this game takes no commands".into());
+        }
+        Ok(self.command.verify(command)?)
+    }
+}
 
 impl Simulation {
     pub(super) fn command(&mut self, player: PlayerId, request: u64, command: &[u8]) {
@@ -16,10 +25,8 @@ impl Simulation {
 
     fn run_command(&mut self, player: PlayerId, command: &[u8]) -> Result<(), Reason> {
         let schema = self.blueprint.schema();
-        let Type::Enum(variants) = &schema.command else {
-            return Err("this game takes no commands".into());
-        };
-        schema.command.verify(command)?;
+        schema.check_command(command)?;
+        let variants = schema.commands();
         let command = Payload::new(&schema.command, command, Precision::Wire);
         let index = command.source().choice(variants.len());
         let variant = &variants[index];

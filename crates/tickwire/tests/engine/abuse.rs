@@ -3,9 +3,10 @@
 
 use tickwire::client::{Join, Status, Transport};
 use tickwire::testing::{Conditions, Harness, Peer};
-use tickwire::{Blueprint, Code, Entity, Game, Rng, Setup, Vec2};
+use tickwire::{Blueprint, Code, Entity, Game, Netcode, Rng, Setup, Vec2};
 
 use crate::field::{Crate, Field, News, Runner};
+use crate::melee;
 use crate::support::{Shortcuts, TRANSPORTS, harness, harness_on, two_runners, two_runners_on};
 
 const PING: &[u8] = &[3, 0];
@@ -76,6 +77,35 @@ fn random_packets_harm_nobody_else() {
         _ => {}
     });
     assert!(dismissed > 100, "{dismissed}");
+}
+
+#[test]
+fn a_peers_random_turns_and_complaints_do_not_part_the_others() {
+    let (mut net, honest) = melee::peers::<2>(Netcode::rollback());
+    let enter = |net: &mut Harness| net.connect(Join::new("melee"), Some(&melee::melee()));
+    let (mut rng, mut mallory, mut dismissed) = (Rng::new(4), enter(&mut net), 0);
+    for _ in 0..3000 {
+        net.step();
+        if net.closure(mallory).is_some() {
+            (mallory, dismissed) = (enter(&mut net), dismissed + 1);
+        } else if *net.client(mallory).status() == Status::Joined && rng.chance(0.2) {
+            let tick = (net.room().tick().0 as u16 + rng.below(120) as u16 - 20).to_le_bytes();
+            let noise: Vec<u8> = (0..rng.below(4)).map(|_| rng.below(4) as u8).collect();
+            let bytes = [&[noise.len() as u8][..], &noise].concat();
+            let packet = match rng.below(5) {
+                0 => [&[0][..], &tick, &bytes, &[0]].concat(),
+                1 => [&[0][..], &tick, &[2, 2, 2, 1, rng.below(40) as u8, 0], &bytes].concat(),
+                2 => vec![1, 0, 2, 0, rng.below(256) as u8],
+                3 => vec![6, tick[0] | 0x80, rng.below(30) as u8],
+                _ => [&[7][..], &bytes].concat(),
+            };
+            net.inject(mallory, &packet);
+        }
+    }
+    assert!(dismissed > 20 && net.room().iter::<melee::Barrel>().count() > 20, "{dismissed}");
+    net.warnings();
+    melee::assert_all_agree(&mut net, &honest);
+    assert!(honest.iter().all(|&peer| melee::desyncs(net.notices(peer)).is_empty()));
 }
 
 /// Changes about 20 kB of state.

@@ -21,6 +21,7 @@ mod rewind;
 mod runs;
 mod services;
 mod shapes;
+mod stored;
 mod support;
 mod values;
 mod zones;

@@ -68,6 +68,7 @@ pub enum Ask {
     Pay,
     End,
     Panic,
+    Carve(#[net(max_bytes = 60_000)] String),
 }
 
 #[derive(Clone, Debug, PartialEq, Net)]
@@ -146,6 +147,7 @@ impl Game for Melee {
                 self.gold = self.gold.checked_sub(1).ok_or("there is no gold left")?;
             }
             Ask::Whisper(to) => room.send([to], Heard::Whisper),
+            Ask::Carve(words) => self.luck ^= words.len() as u32,
             Ask::Leak => self.leaks_from = room.tick().0 + 30,
             Ask::Pay => room.call(player, "add_gold", ()),
             Ask::End => room.close(),

@@ -279,7 +279,7 @@ fn a_large_room_is_joined_late_over_a_slow_link_without_holding_anyone_up() {
     for (netcode, transport) in modes().into_iter().zip(TRANSPORTS) {
         let mut net = Harness::of(&melee().on_peers(netcode).unwrap(), 1);
         let mut rng = Rng::new(1);
-        net.edit(|game: &mut Melee, _| game.ballast = (0..20_000).map(|_| rng.bits()).collect());
+        net.edit(|game: &mut Melee, _| game.ballast = (0..60_000).map(|_| rng.bits()).collect());
         net.set_transport(transport);
         let ann = net.join("Ann");
         push(net.client(ann), 1);
@@ -291,10 +291,11 @@ fn a_large_room_is_joined_late_over_a_slow_link_without_holding_anyone_up() {
             net.step();
             frames += 1;
         }
-        assert!(frames > 200 && net.room().tick() - start >= frames - 3, "{frames}");
+        assert!(frames > 600 && net.room().tick() - start >= frames - 3, "{frames}");
         assert!(net.client(bob).mine::<Fighter>().is_some());
         net.run(2.0);
         assert!(net.room().tick() - net.client(bob).tick() < 20, "it has caught up");
+        assert_eq!(journal(&net), [""; 0], "a download is no absence");
         assert_all_agree(&mut net, &[ann, bob]);
     }
 }
@@ -359,6 +360,39 @@ fn an_owner_moves_its_own_entity_exactly_and_too_fast_a_move_is_put_back() {
         assert!(net.notices(ann).iter().any(|notice| matches!(notice, Notice::PutBack { .. })));
         assert_all_agree(&mut net, &[ann, bob]);
     }
+}
+
+#[test]
+fn a_move_that_a_dying_link_swallows_is_sent_again() {
+    let (mut net, [ann, bob]) = peers(Netcode::rollback());
+    let (kite, _) = net.actual::<Kite>(ann);
+    net.silence(ann, 4.0);
+    net.client(ann).move_entity(kite, Kite { height: 20.0 }).unwrap();
+    net.run(10.0);
+    assert_eq!(net.client(bob).get::<Kite>(kite).unwrap().height, 20.0);
+}
+
+#[test]
+fn a_command_just_before_leaving_is_carried_out() {
+    let (mut net, [ann, bob]) = peers(Netcode::lockstep());
+    net.client(ann).send(Ask::Roll(1)).unwrap();
+    net.client(ann).leave();
+    net.run(1.0);
+    assert_eq!(net.client(bob).iter::<Barrel>().count(), 1);
+}
+
+#[test]
+fn one_peers_junk_and_bulk_are_not_passed_on_to_the_others() {
+    let (mut net, [ann, bob]) = peers(Netcode::lockstep());
+    let before = net.client(bob).stats().bytes;
+    let junk = [&[1, 0, 0xa0, 0x9c, 0x01][..], &[0xff; 20_000]].concat();
+    (0..20).for_each(|_| net.inject(ann, &junk));
+    net.run(1.0);
+    assert!(net.client(bob).stats().bytes - before < 5000 && net.closure(ann).is_none());
+
+    let (mut net, [ann, _]) = peers(Netcode::lockstep());
+    let answers = [(); 3].map(|()| code(net.ask(ann, Ask::Carve("a".repeat(60_000)))));
+    assert_eq!(answers, [None, None, Some(Code::RateLimited)]);
 }
 
 #[test]

@@ -94,7 +94,8 @@ fn a_run_stops_at_its_greatest_length_with_a_log_that_still_verifies() {
     assert!(
         matches!(run.status(), Status::Closed(reason) if reason.message().contains("greatest length"))
     );
-    assert_eq!(run.log().verify(&melee(), &short).unwrap().tick().0, 100);
+    let judged = run.log().verify(&melee(), &short).unwrap();
+    assert!(judged.tick().0 == 100 && judged.is_closed());
     assert_eq!(refusal(&longer.log(), &short).1, "the run has 181 ticks, and the limit is 100");
 
     let (mut run, mut tick) = (begin(&ticket(0, 1)), 0);

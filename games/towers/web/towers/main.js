@@ -12,8 +12,11 @@ import { playBoard } from "./board.js";
  */
 
 const [SECRET, SAVED] = ["towers.secret", "towers.run"];
-/** Refusals after which the same log is worth another try. */
-const PASSING = ["unreachable", "link_lost", "unavailable", "in_doubt", "rate_limited"];
+/** Refusals after which the run is worth nothing. After any other, it is kept for another try. */
+const FINAL = [
+  "wrong_ticket", "wrong_seed", "wrong_score", "ticket_expired", "already_submitted", "too_long",
+  "illegal_action", "diverged", "bad_log", "bad_ticket", "other_rules",
+];
 
 /** @returns {Saved | null} */
 const saved = () => JSON.parse(localStorage.getItem(SAVED) ?? "null");
@@ -47,7 +50,9 @@ async function playRun(kept) {
   Object.assign(window, { room: run });
   const keep = () => save({ ...kept, log: run.log, score: run.state.score, isOver: run.status === "closed" });
   document.onvisibilitychange = keep;
+  const keeping = setInterval(keep, 5000);
   await playBoard(run);
+  clearInterval(keeping);
   document.onvisibilitychange = null;
   keep();
 }
@@ -83,7 +88,7 @@ async function proceed(begins) {
     await online(submitAndShowBoard);
   } catch (error) {
     if (!(error instanceof TickwireError)) throw error;
-    if (!PASSING.includes(error.code)) localStorage.removeItem(SAVED);
+    if (FINAL.includes(error.code)) localStorage.removeItem(SAVED);
     element("menu-problem").textContent = error.message;
   }
   element("play").textContent = saved()?.isOver ? "Submit the run" : "Play";

@@ -65,8 +65,8 @@ impl Viewer {
     }
 
     /// Has the next update show this tick, or the nearest. The events between do not fire.
-    pub fn seek(&mut self, tick: Tick) -> Result<(), Reason> {
-        self.0.seek_replay(tick)
+    pub fn seek(&mut self, tick: Tick) -> Result<(), ReplayError> {
+        self.0.projector().expect("this client shows a replay").seek(tick)
     }
 
     /// Plays this many times as fast, up to 64. 0 pauses.

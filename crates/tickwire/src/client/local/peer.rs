@@ -244,7 +244,9 @@ impl Peer {
             room.step(&sealed.log);
             room.save(&mut self.state);
             self.has_come_apart = tick_checksum(&self.state) != sealed.checksum;
-            screen.hear(room);
+            if !self.has_come_apart {
+                screen.hear(room);
+            }
             screen.stats.frames += 1;
             let was_guessed = self.forecast.depth() > 0;
             if self.forecast.confirm(sealed.tick, &sealed.log) {

@@ -22,6 +22,10 @@ impl Screen<'_> {
     /// Shows a room, with the events and answers of the ticks up to `certain`.
     pub fn show(&mut self, room: &Simulation, certain: Tick) {
         self.read(room);
+        self.show_rows(certain);
+    }
+
+    fn show_rows(&mut self, certain: Tick) {
         let Seat { schema, layouts, player, scene, prediction, inputs, rows, waiting, .. } =
             self.seat;
         let context = Context { schema, layouts, player: *player };
@@ -62,7 +66,7 @@ impl Screen<'_> {
         let Seat { schema, layouts, player, scene, rows, .. } = self.seat;
         let context = Context { schema, layouts, player: *player };
         self.stats.corrections += u64::from(scene.correct(rows, context));
-        self.show(room, certain);
+        self.show_rows(certain);
     }
 
     /// Shows a room that has nothing to do with the last.

@@ -1,0 +1,75 @@
+//! What an earlier build has stored must open in this one. Never change the game or the file: a change that fails
+//! here needs a new format, and a reader for the old.
+
+use tickwire::{
+    Blueprint, Control, Entity, Game, Net, PlayerId, Reason, Replay, Room, Setup, Step,
+};
+
+#[derive(Clone, Default, Entity)]
+struct Heirloom {
+    words: Vec<String>,
+    #[net(server_only)]
+    luck: u32,
+}
+
+#[derive(Clone, Default, Entity)]
+#[net(rewinds)]
+struct Heir {
+    #[net(step = 0.25, smooth)]
+    x: f32,
+}
+
+#[derive(Clone, Net)]
+enum Wish {
+    Say(String),
+}
+
+impl Control<Heirloom> for Heir {
+    fn control(&mut self, push: &i8, step: &mut Step<Heirloom>) {
+        self.x += f32::from(*push) * 30.0 * step.dt();
+    }
+}
+
+impl Game for Heirloom {
+    const NAME: &str = "heirloom";
+    type Input = i8;
+    type Command = Wish;
+    type Event = ();
+    type Timer = u8;
+
+    fn setup(setup: &mut Setup<Self>) {
+        setup.version(3).tick_rate(10).controlled::<Heir>();
+    }
+
+    fn joined(&mut self, room: &mut Room<Self>, player: PlayerId) {
+        room.spawn_owned(player, Heir::default());
+        room.after(3.0, 7);
+    }
+
+    fn command(
+        &mut self,
+        _: &mut Room<Self>,
+        _: PlayerId,
+        Wish::Say(word): Wish,
+    ) -> Result<(), Reason> {
+        self.words.push(word);
+        Ok(())
+    }
+
+    fn timer(&mut self, room: &mut Room<Self>, most: u8) {
+        self.luck += 1 + room.rng().below(most.into());
+        room.after(3.0, most);
+    }
+}
+
+#[test]
+fn a_replay_of_format_1_plays_and_seeks() {
+    let replay = Replay::read(include_bytes!("stored/format-1.twreplay").into()).unwrap();
+    let game = Blueprint::of::<Heirloom>().unwrap();
+    assert_eq!(replay.players().collect::<Vec<_>>(), ["Ann", "Bob"]);
+    assert_eq!(replay.ending(), None);
+    let ends =
+        [replay.verify(&game), replay.room_at(&game, replay.last_tick())].map(Result::unwrap);
+    assert_eq!(ends[0].checksum(), ends[1].checksum());
+    assert!(ends[0].tick().0 > 300 && ends[0].game::<Heirloom>().words == ["héllo"]);
+}
