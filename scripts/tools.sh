@@ -48,6 +48,12 @@ need_chromium() {
   export CHROMIUM
 }
 
+need_nat_tools() {
+  PATH="$PATH:/usr/sbin:/sbin"
+  has ip && has nft || apt_install iproute2 nftables || fail "install iproute2 and nftables, on Linux"
+  has turnutils_stunclient || apt_install coturn || fail "install coturn"
+}
+
 find_postgres() {
   local program
   for program in "$(command -v initdb)" /usr/lib/postgresql/*/bin/initdb; do

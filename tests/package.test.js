@@ -23,7 +23,7 @@ function typeErrors(source) {
 
 test("it can be imported, and carries its module", () => {
   const script = 'console.log(Object.keys(await import("tickwire")).join())';
-  assert.equal(run("node", ["--input-type=module", "--eval", script]), "TickwireError,connect,join,listRooms,loadTable,resume");
+  assert.equal(run("node", ["--input-type=module", "--eval", script]), "TickwireError,connect,host,join,listRooms,loadTable,play,resume,watch");
   assert.ok(existsSync(join(project, "node_modules/tickwire/src/client.wasm")));
 });
 

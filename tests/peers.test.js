@@ -37,8 +37,8 @@ class Peer {
     }
     const sent = [];
     for (let action; (action = this.core.nextAction()); ) {
-      if (action === "open") this.core.call({ linkOpened: { datagrams: true } }, now);
-      else if (action !== "close") sent.push(Buffer.from(action).toString("hex"));
+      if (action.is === "open") this.core.call({ linkOpened: { datagrams: true } }, now);
+      else if (action.is === "send") sent.push(Buffer.from(action.packet).toString("hex"));
     }
     return sent;
   }

@@ -1,12 +1,9 @@
 // The web client's API, against a user's own server and rules.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { assertNoProblems, open, serve } from "./support.js";
-
-writeFileSync("target/fixture/index.html", '<!doctype html><link rel="icon" href="data:,">');
 
 /** An empty page with the client in `window.tickwire`, and a way to wait in `window.until`. */
 async function workshop(t) {
@@ -156,8 +153,8 @@ test("every failure has a code and names its cause", limit, async (t) => {
     return failures;
   });
   const expected = [
-    /^unknown_game: .*it has: workshop/,
-    /^unknown_game: .*it has: workshop/,
+    /^unknown_game: .*it has: .*workshop/,
+    /^unknown_game: .*it has: .*workshop/,
     /^malformed: join has no option "nmae" \(it has: name, .*, rules, server, transport\)/,
     /^malformed: code must be a string, not number/,
     /^malformed: ready must be a boolean, not undefined/,

@@ -5,6 +5,8 @@ import { TickwireError } from "./error.js";
 const ABI_VERSION = 1;
 /** Each room has an instance to itself, so a panic in one game's rules harms no other. */
 const CLIENT = 1;
+/** The path between a hosting player's client and their room. */
+export const LOCAL_PATH = 0;
 
 /**
  * @typedef {object} Exports
@@ -16,22 +18,51 @@ const CLIENT = 1;
  * @property {(client: number, now: number) => void} tickwire_call
  * @property {(client: number) => void} tickwire_watch
  * @property {(client: number, now: number) => void} tickwire_receive
+ * @property {(client: number, path: number, now: number) => void} tickwire_receive_direct
+ * @property {(room: number, seedHigh: number, seedLow: number) => void} tickwire_host
  * @property {(client: number) => number} tickwire_action
  * @property {(client: number) => void} tickwire_smooth
  */
 
 /** @typedef {string | URL | BufferSource | WebAssembly.Module} ModuleSource */
 
+/** @typedef {{ is: "open" } | { is: "send", packet: Uint8Array<ArrayBuffer> } | { is: "close" }} LinkAction */
+/**
+ * @typedef {{ path: number } & ({ is: "prepare", stun: number | null, offers: boolean } | { is: "hangUp" }
+ *   | { is: "accept", description: string } | { is: "direct", datagram: Uint8Array<ArrayBuffer> })} PathAction
+ */
+/** @typedef {{ is: "host", commission: Uint8Array } | { is: "resign" }} HostAction */
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** @param {Uint8Array} output */
+const pathOf = (output) => new DataView(output.buffer).getUint32(0, true);
+
+/** @type {((output: Uint8Array<ArrayBuffer>) => LinkAction | PathAction | HostAction)[]} By their numbers, from 1. */
+const ACTIONS = [
+  () => ({ is: "open" }),
+  (packet) => ({ is: "send", packet }),
+  () => ({ is: "close" }),
+  (output) => ({ is: "prepare", path: pathOf(output), ...JSON.parse(decoder.decode(output.subarray(4))) }),
+  (output) => ({ is: "accept", path: pathOf(output), description: decoder.decode(output.subarray(4)) }),
+  (output) => ({ is: "direct", path: pathOf(output), datagram: output.subarray(4) }),
+  (output) => ({ is: "hangUp", path: pathOf(output) }),
+  (commission) => ({ is: "host", commission }),
+  () => ({ is: "resign" }),
+];
 
 export class Core {
   #exports;
   /** @type {TickwireError | undefined} A panic, after which the module cannot be used. */
   failure;
 
-  /** @param {Exports} exports */
-  constructor(exports) {
+  /**
+   * @param {WebAssembly.Module} module
+   * @param {Exports} exports of an instance of it
+   */
+  constructor(module, exports) {
+    this.module = module;
     this.#exports = exports;
   }
 
@@ -42,11 +73,12 @@ export class Core {
   static async load(source) {
     const isAddress = typeof source === "string" || source instanceof URL;
     const name = isAddress ? String(source) : "the rules";
+    let module;
     /** @type {Exports} */
     let exports;
     try {
       const bytes = isAddress ? await download(source) : source;
-      const module = bytes instanceof WebAssembly.Module ? bytes : await WebAssembly.compile(bytes);
+      module = bytes instanceof WebAssembly.Module ? bytes : await WebAssembly.compile(bytes);
       exports = /** @type {any} */ ((await WebAssembly.instantiate(module)).exports);
     } catch (error) {
       const message = `cannot load ${name}: ${/** @type {Error} */ (error).message}`;
@@ -56,7 +88,7 @@ export class Core {
       const message = `${name} was not built for this client; run \`tickwire build --target web\``;
       throw new TickwireError({ code: "protocol_mismatch", message });
     }
-    return new Core(exports);
+    return new Core(module, exports);
   }
 
   /**
@@ -74,6 +106,15 @@ export class Core {
    */
   watch(file) {
     return this.#ask(file, () => this.#exports.tickwire_watch(CLIENT));
+  }
+
+  /**
+   * Makes this instance a hosted room, in place of a client.
+   * @param {Uint8Array} commission
+   */
+  host(commission) {
+    const [high, low] = crypto.getRandomValues(new Uint32Array(2));
+    this.#ask(commission, () => this.#exports.tickwire_host(CLIENT, high, low));
   }
 
   /**
@@ -105,11 +146,19 @@ export class Core {
     this.#exports.tickwire_receive(CLIENT, now);
   }
 
-  /** @returns {"open" | "close" | Uint8Array<ArrayBuffer> | undefined} */
+  /**
+   * @param {number} path
+   * @param {Uint8Array} datagram
+   */
+  receiveDirect(path, datagram) {
+    this.#write(datagram);
+    this.#exports.tickwire_receive_direct(CLIENT, path, performance.now());
+  }
+
+  /** @returns {LinkAction | PathAction | HostAction | undefined} */
   nextAction() {
-    const action = this.#exports.tickwire_action(CLIENT);
-    if (action === 2) return this.#output().slice();
-    return action === 1 ? "open" : action === 3 ? "close" : undefined;
+    const number = this.#exports.tickwire_action(CLIENT);
+    return number === 0 ? undefined : ACTIONS[number - 1](this.#output().slice());
   }
 
   /** @returns {DataView} doubles, good until the next call */

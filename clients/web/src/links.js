@@ -12,7 +12,7 @@
 
 /** The milliseconds that WebTransport has to itself, and that it has at all, when either will do. */
 const HEAD_START = 400;
-const PATIENCE = 850;
+const PATIENCE = 750;
 /** Closing a session discards the datagrams that have yet to leave, so it waits this long. */
 const CLOSE_DELAY = 250;
 const WAITING_DATAGRAMS = 1024;

@@ -1,8 +1,8 @@
 import { checked } from "./checks.js";
+import { Driver } from "./driver.js";
 import { Entities } from "./entities.js";
 import { TickwireError } from "./error.js";
 import { Listeners } from "./listeners.js";
-import { Transport } from "./transport.js";
 
 /** @import { Core } from "./core.js" */
 /** @import { Entity, SmoothFields } from "./entities.js" */
@@ -71,6 +71,7 @@ import { Transport } from "./transport.js";
  * @property {(lobby: Lobby) => void} lobby
  * @property {(zone: string) => void} zone The player has moved to another zone, and its state is here.
  * @property {(desync: Desync) => void} desync
+ * @property {() => void} migrate The room has passed to another host, and may have gone back a second or so.
  * @property {(status: Status) => void} status
  * @property {(reason: TickwireError) => void} close
  */
@@ -88,14 +89,14 @@ import { Transport } from "./transport.js";
  * @property {SmoothFields} smooth
  */
 
-const TYPES = ["spawn", "despawn", "change", "owner", "putBack", "event", "chat", "lobby", "zone", "desync", "status", "close"];
+const TYPES = ["spawn", "despawn", "change", "owner", "putBack", "event", "chat", "lobby", "zone", "desync", "migrate", "status", "close"];
 /** With no drawn frame for this many milliseconds, the room updates itself. */
 const IDLE = 100;
 
 /** A seat in a room. `join` gives one. */
 export class Room {
   #core;
-  #transport;
+  #driver;
   #timer;
   #entities = new Entities();
   #listeners = new Listeners(TYPES);
@@ -122,7 +123,7 @@ export class Room {
     this.#settleJoin = settleJoin;
     this.#seat = core.call("seat");
     this.#stats = core.call("stats");
-    this.#transport = destination && new Transport(core, destination, () => this.#updateIfIdle());
+    this.#driver = new Driver(core, destination, () => this.#updateIfIdle());
     this.#updateIfIdle();
     // A hidden tab's timers can slow to one a minute. Arriving frames wake the room there.
     this.#timer = setInterval(() => this.#updateIfIdle(), IDLE);
@@ -141,7 +142,17 @@ export class Room {
     return this.#seat.lobby;
   }
 
-  /** What the latest link runs on. */
+  /** @returns {"server" | "relay" | "direct" | "local"} how packets reach the room at present */
+  get path() {
+    return this.#paths().path;
+  }
+
+  /** @returns {number[]} in a hosted room of peers, the players with whom inputs are exchanged directly */
+  get directPeers() {
+    return this.#paths().directPeers;
+  }
+
+  /** What the latest link to the server runs on. */
   get transport() {
     return this.#seat.transport;
   }
@@ -315,9 +326,18 @@ export class Room {
     return this.#request({ rename: checked("a name", name, "string") });
   }
 
+  /**
+   * The room that this page hosts, as text for the `world` option of `host`. If the room has since ended or passed
+   * on, this is how the page last ran it.
+   * @returns {Promise<string>}
+   */
+  save() {
+    return this.#driver.save();
+  }
+
   /** Gives up the seat. */
   leave() {
-    this.#transport?.forfeit(this.ticket);
+    this.#driver.transport.forfeit(this.ticket);
     this.#leaving = true;
     this.#update(performance.now(), false);
   }
@@ -371,6 +391,10 @@ export class Room {
     });
   }
 
+  #paths() {
+    return this.#core.failure ? { path: "server", directPeers: [] } : this.#core.call("paths");
+  }
+
   #updateIfIdle() {
     const now = performance.now();
     if (now - this.#drawnAt >= IDLE) this.#update(now, !globalThis.document?.hidden);
@@ -387,7 +411,7 @@ export class Room {
       if (this.#leaving) this.#core.call("leave");
       this.#updatedAt = Math.max(this.#updatedAt, time);
       const notices = this.#core.call({ update: { attended } }, this.#updatedAt);
-      this.#transport?.flush();
+      this.#driver.transport.flush();
       this.#deliver(notices);
     } catch (error) {
       if (!(error instanceof TickwireError)) throw error;
@@ -401,7 +425,7 @@ export class Room {
 
   /** @param {any[]} notices */
   #deliver(notices) {
-    const isNews = notices.some(({ is }) => is === "status" || is === "lobby" || is === "zone" || is === "close");
+    const isNews = notices.some(({ is }) => ["status", "lobby", "zone", "migrate", "close"].includes(is));
     if (isNews) this.#seat = this.#core.call("seat");
     /** @type {(() => void)[]} */
     const onceDrawn = [];
@@ -433,6 +457,9 @@ export class Room {
         case "zone":
           onceDrawn.push(() => this.#listeners.emit("zone", notice.zone));
           break;
+        case "migrate":
+          this.#listeners.emit("migrate");
+          break;
         case "status":
           if (this.status === "closed") break;
           this.#settleJoin();
@@ -459,7 +486,7 @@ export class Room {
   #close(reason) {
     this.#seat.status = "closed";
     clearInterval(this.#timer);
-    this.#transport?.close();
+    this.#driver.close();
     for (const { reject } of this.#requests.values()) reject(reason);
     this.#requests.clear();
     this.#settleJoin(reason);

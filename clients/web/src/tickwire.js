@@ -1,6 +1,6 @@
 // The web client's entry point. docs/web.md is its manual.
 
-import { checked } from "./checks.js";
+import { checked, checkedOptions } from "./checks.js";
 import { Core, download } from "./core.js";
 import { TickwireError } from "./error.js";
 import { Replay as ReplayClass, Run as RunClass } from "./offline.js";
@@ -27,7 +27,7 @@ export { TickwireError };
  * @property {import("./core.js").ModuleSource} [rules] The module from `tickwire build --target web`.
  *   Without it nothing is predicted.
  * @property {import("./links.js").TransportName | null} [transport] Uses this one alone. By default a
- *   link is WebTransport if that opens within 850 ms, and otherwise a WebSocket.
+ *   link is WebTransport if that opens within 750 ms, and otherwise a WebSocket.
  */
 
 /**
@@ -41,6 +41,18 @@ export { TickwireError };
  * @property {boolean} [spectate] Watches without playing.
  * @property {string | null} [token] For the server's admission hook.
  * @property {string | null} [secret] Joins as the account that has this secret.
+ * @property {boolean} [relayOnly] In a room that a player hosts, keeps this player's address from the others.
+ */
+
+/**
+ * The choices hold for whoever takes the room over.
+ * @typedef {object} HostOptions
+ * @property {number | null} [inputDelay] Holds the hosting player's inputs back by up to 500 milliseconds.
+ * @property {import("./room.js").Netcode | null} [netcode] Runs the room on its peers.
+ * @property {boolean} [persistent] Keeps the seat of a player who leaves, with all that they own.
+ * @property {string | null} [world] Goes on from what `room.save` gave. The room is persistent.
+ * @property {boolean} [migrate] With `false`, the room closes when its host goes, and its state never leaves this page.
+ * @property {boolean} [alone] Uses no server, and so has no guests.
  */
 
 /**
@@ -53,18 +65,12 @@ export { TickwireError };
  * @property {number} spectators
  * @property {boolean} started
  * @property {boolean} joinable
+ * @property {boolean} hosted Whether a player hosts it. Its figures are then that player's word.
  */
 
-const JOIN_OPTIONS = new Map([
-  ["name", "string"],
-  ["room", "string"],
-  ["code", "string"],
-  ["create", "boolean"],
-  ["private", "boolean"],
-  ["spectate", "boolean"],
-  ["token", "string"],
-  ["secret", "string"],
-]);
+const SEAT_OPTIONS = { name: "string", room: "string", private: "boolean", token: "string", secret: "string", relayOnly: "boolean" };
+const JOIN_OPTIONS = { ...SEAT_OPTIONS, code: "string", create: "boolean", spectate: "boolean" };
+const HOST_OPTIONS = { inputDelay: "number", netcode: "string", persistent: "boolean", world: "string", migrate: "boolean", alone: "boolean" };
 
 /**
  * Joins a room, and resolves once its state has arrived.
@@ -73,18 +79,22 @@ const JOIN_OPTIONS = new Map([
  * @returns {Promise<Room>}
  */
 export async function join(game, { server, rules, transport, ...options } = {}) {
-  // `null` is what a missing query parameter or stored name gives.
-  const given = Object.entries(options).filter(([, value]) => value !== null && value !== undefined);
-  for (const [option, value] of given) {
-    const type = JOIN_OPTIONS.get(option);
-    if (!type) {
-      const known = [...JOIN_OPTIONS.keys(), "rules", "server", "transport"].join(", ");
-      throw new TickwireError({ code: "malformed", message: `join has no option "${option}" (it has: ${known})` });
-    }
-    checked(option, value, type);
-  }
-  const request = { ...Object.fromEntries(given), game: checked("the game's name", game, "string") };
-  return enter({ join: request }, { server, rules, transport });
+  const given = checkedOptions("join", options, JOIN_OPTIONS);
+  return enter({ join: { ...given, game: checked("the game's name", game, "string") } }, { server, rules, transport });
+}
+
+/**
+ * Opens a room that runs in this page, and resolves once its player has joined. Guests find it by `room.lobby.code`.
+ * @param {string} game
+ * @param {HostOptions & Omit<JoinOptions, "code" | "create" | "spectate"> & ClientOptions} options with the `rules`
+ * @returns {Promise<Room>}
+ */
+export async function host(game, { server, rules, transport, ...options } = {}) {
+  const given = Object.entries(checkedOptions("host", options, { ...SEAT_OPTIONS, ...HOST_OPTIONS }));
+  /** @param {object} table */
+  const among = (table) => Object.fromEntries(given.filter(([option]) => option in table));
+  const join = { ...among(SEAT_OPTIONS), game: checked("the game's name", game, "string") };
+  return enter({ host: { join, hosting: among(HOST_OPTIONS) } }, { server, rules, transport }, options.alone);
 }
 
 /**
@@ -167,21 +177,22 @@ export async function loadTable(name, { server } = {}) {
 /**
  * @param {object} call
  * @param {ClientOptions} options
+ * @param {boolean} [isAlone]
  * @returns {Promise<Room>}
  */
-async function enter(call, { server, rules, transport }) {
+async function enter(call, { server, rules, transport }, isAlone) {
   const only = transport ?? undefined;
   if (![undefined, "webtransport", "websocket"].includes(only)) {
     throw new TickwireError({ code: "malformed", message: `transport is "webtransport" or "websocket", not "${only}"` });
   }
-  const url = route(server, "tickwire/connect");
+  const url = isAlone ? undefined : route(server, "tickwire/connect");
   const core = await load(rules);
   core.call(call);
   return new Promise((resolve, reject) => {
     /** @type {Room} */
-    const room = new RoomClass(core, { url, only }, (refusal) => {
+    const room = new RoomClass(core, url && { url, only }, (refusal) => {
       if (!refusal) resolve(room);
-      else reject(refusal.code === "unreachable" ? unreachable(url, only) : refusal);
+      else reject(url && refusal.code === "unreachable" ? unreachable(url, only) : refusal);
     });
   });
 }

@@ -2,34 +2,45 @@
 
 import { openLink } from "./links.js";
 
-/** @import { Core } from "./core.js" */
+/** @import { Core, HostAction, PathAction } from "./core.js" */
 /** @import { Link, TransportName } from "./links.js" */
 /** @typedef {{ url: URL, only?: TransportName }} Destination */
 
 export class Transport {
   #core;
   #destination;
-  #wake;
+  #owner;
   /** @type {{ link?: Link } | undefined} What the core last asked to open, until it asks to close. */
   #attempt;
 
   /**
    * @param {Core} core
-   * @param {Destination} destination
-   * @param {() => void} wake called when the core has something new to read
+   * @param {Destination | undefined} destination unless it has no server
+   * @param {{ wake: () => void, perform: (action: PathAction | HostAction) => void }} owner is woken when the
+   *   core has something new to read, and performs the actions that are not for this link
    */
-  constructor(core, destination, wake) {
+  constructor(core, destination, owner) {
     this.#core = core;
     this.#destination = destination;
-    this.#wake = wake;
+    this.#owner = owner;
+  }
+
+  /**
+   * The same server, for a second link that need not wait for UDP again if this one has done without.
+   * @returns {Destination | undefined}
+   */
+  get destinationAsFound() {
+    const destination = this.#destination;
+    return destination && this.#attempt?.link?.datagrams === false ? { ...destination, only: "websocket" } : destination;
   }
 
   /** Does what the core has asked for. */
   flush() {
     for (let action; (action = this.#core.nextAction()); ) {
-      if (action === "open") this.#open();
-      else if (action === "close") this.close();
-      else this.#attempt?.link?.send(action);
+      if (action.is === "open") this.#open(/** @type {Destination} */ (this.#destination));
+      else if (action.is === "close") this.close();
+      else if (action.is === "send") this.#attempt?.link?.send(action.packet);
+      else this.#owner.perform(action);
     }
   }
 
@@ -39,7 +50,7 @@ export class Transport {
    * @param {string} ticket
    */
   forfeit(ticket) {
-    if (this.#attempt?.link?.datagrams) navigator.sendBeacon?.(new URL("leave", this.#destination.url), ticket);
+    if (this.#attempt?.link?.datagrams) navigator.sendBeacon?.(new URL("leave", this.#destination?.url), ticket);
   }
 
   close() {
@@ -47,17 +58,18 @@ export class Transport {
     this.#attempt = undefined;
   }
 
-  async #open() {
+  /** @param {Destination} destination */
+  async #open({ url, only }) {
     /** @type {{ link?: Link }} */
     const attempt = (this.#attempt = {});
     /** @param {() => void} tell */
     const report = (tell) => {
       if (this.#attempt !== attempt) return;
       tell();
-      this.#wake();
+      this.#owner.wake();
     };
     const closed = () => report(() => this.#core.call("linkClosed"));
-    const link = await openLink(this.#destination.url, this.#destination.only).catch(closed);
+    const link = await openLink(url, only).catch(closed);
     if (!link) return;
     if (this.#attempt !== attempt) return link.close();
     attempt.link = link;

@@ -29,7 +29,7 @@ pub(crate) enum Counter {
 
 /// An address, or the /64 that one IPv6 subscriber has the whole of.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Network(IpAddr);
+pub struct Network(IpAddr);
 
 impl From<IpAddr> for Network {
     fn from(address: IpAddr) -> Self {

@@ -54,6 +54,7 @@ pub use crate::tables::Rows;
 /// For Tickwire's other crates, which pin this one's exact version. Not part of the public API.
 #[doc(hidden)]
 pub mod transport {
+    pub use crate::allowance::Network;
     pub use crate::engine::{Fence, Notice};
     pub use crate::limits::MAX_REQUEST_BYTES;
     pub use crate::services::{Connection, Started};

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use tickwire_server::Server;
 
-use crate::{backend, bench, bots, build, replay, serve, tables};
+use crate::{backend, bench, bots, build, doctor, replay, serve, tables};
 
 /// A multiplayer game server
 #[derive(Parser)]
@@ -23,6 +23,8 @@ enum Command {
     /// Describe or verify a replay
     #[command(subcommand)]
     Replay(replay::Command),
+    /// Say whether UDP passes to a server, how this NAT maps, and which path to expect
+    Doctor(doctor::Options),
     /// Load a server with clients that play any game by themselves
     Bots(bots::Options),
     /// Measure the server on a standard workload
@@ -38,6 +40,7 @@ pub fn run(server: Server) -> ExitCode {
         Command::Tables(command) => tables::run(&command),
         Command::Call(options) => backend::run(server, options),
         Command::Replay(command) => replay::run(&server, &command),
+        Command::Doctor(options) => doctor::run(&options),
         Command::Bots(options) => bots::run(&server, &options),
         Command::Bench(options) => bench::run(&options),
     };

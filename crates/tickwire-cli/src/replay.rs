@@ -58,7 +58,11 @@ fn verify(server: &Server, replay: &Replay) -> Result<String> {
     let game = replay.schema().name();
     let blueprint = server.find_game(game)?;
     let verified = catch_unwind(AssertUnwindSafe(|| replay.verify(&blueprint)));
-    verified.map_err(|_| anyhow!("the rules of `{game}` panicked"))??;
+    let (last, ending) =
+        (replay.last_tick(), replay.ending().map_or("it was cut off".into(), printable));
+    verified.map_err(|_| {
+        anyhow!("the rules of `{game}` panicked; the recording ends on tick {last}: {ending}")
+    })??;
     let cut = replay.ending().is_none().then(|| format!("\nIt was {}.", cut_off(replay)));
     Ok(format!(
         "The replay plays as it was recorded: {}.{}",

@@ -32,6 +32,12 @@ pub struct Options {
     /// A game to run with rollback
     #[arg(long, value_name = "GAME", value_delimiter = ',')]
     rollback: Vec<String>,
+    /// A game that players may host; the server needs none of its rules
+    #[arg(long, value_name = "GAME", value_delimiter = ',')]
+    hosted: Vec<String>,
+    /// Answer STUN for those games on this UDP port and the next [default: 3478]
+    #[arg(long, value_name = "PORT", value_parser = clap::value_parser!(u16).range(..65535))]
+    stun_port: Option<u16>,
     /// An origin whose pages may connect, such as https://example.com, or * for any
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
     allow_origin: Vec<String>,
@@ -41,7 +47,7 @@ pub struct Options {
     /// A PEM file with that certificate's private key
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
-    /// Open no UDP port, so that every client uses a WebSocket
+    /// Offer no WebTransport, so that every client uses a WebSocket
     #[arg(long)]
     no_webtransport: bool,
     #[command(flatten)]
@@ -111,6 +117,8 @@ pub fn run(server: Server, options: Options) -> Result<()> {
         record,
         lockstep,
         rollback,
+        hosted,
+        stun_port,
         allow_origin,
         tls_cert,
         tls_key,
@@ -130,6 +138,8 @@ pub fn run(server: Server, options: Options) -> Result<()> {
     let mut modes = lockstep.chain(rollback.iter().map(|game| (game, Netcode::rollback())));
     let server =
         modes.try_fold(server, |server, (game, netcode)| server.put_on_peers(game, netcode))?;
+    let server = hosted.iter().map(|game| game.trim()).fold(server, Server::hosted);
+    let server = stun_port.into_iter().fold(server, Server::stun_port);
     let server = record.into_iter().fold(server, Server::record);
     let server = files.into_iter().fold(server, Server::files);
     let server = allow_origin.iter().map(String::as_str).fold(server, Server::allow_origin);

@@ -28,6 +28,9 @@ pub enum ServeError {
     /// Another program is listening there.
     #[error("port {} is already in use on {}", .0.port(), .0.ip())]
     PortBusy(SocketAddr),
+    /// The port that was given for STUN, or the next, cannot be had.
+    #[error("cannot answer STUN on UDP port {0} and the next: {1}")]
+    Stun(u16, io::Error),
     /// An allowed origin is not one.
     #[error("`{0}` is not an origin such as https://example.com, or *")]
     BadOrigin(String),
@@ -55,6 +58,8 @@ pub enum ServeError {
 #[must_use]
 pub struct Server {
     games: Vec<Result<Blueprint, SchemaError>>,
+    hosted: Vec<String>,
+    stun_port: Option<u16>,
     folder: Option<PathBuf>,
     embedded: Vec<(&'static str, &'static [u8])>,
     data: PathBuf,
@@ -70,6 +75,8 @@ pub struct Server {
 /// A [`Server`] that has been checked.
 pub(crate) struct Config {
     pub games: Vec<Blueprint>,
+    pub hosted: Vec<String>,
+    pub stun_port: Option<u16>,
     pub folder: Option<Folder>,
     pub embedded: Vec<(&'static str, &'static [u8])>,
     pub replays: Option<PathBuf>,
@@ -92,6 +99,8 @@ impl Server {
     pub fn new() -> Self {
         Self {
             games: Vec::new(),
+            hosted: Vec::new(),
+            stun_port: None,
             folder: None,
             embedded: Vec::new(),
             data: DEFAULT_DATA_FOLDER.into(),
@@ -115,6 +124,19 @@ impl Server {
     pub fn peers<G: Game>(mut self, netcode: Netcode) -> Self {
         self.games.push(Blueprint::of::<G>().and_then(|game| game.on_peers(netcode)));
         self
+    }
+
+    /// Lets players host the game of this name. The server needs none of its rules for that, and may run rooms of
+    /// it too.
+    pub fn hosted(mut self, game: &str) -> Self {
+        self.hosted.push(game.into());
+        self
+    }
+
+    /// If players may host a game, it answers STUN on this UDP port and the next. By default those are 3478 and
+    /// 3479, or any two if it cannot have them. With 0 they are any two.
+    pub fn stun_port(self, port: u16) -> Self {
+        Self { stun_port: Some(port), ..self }
     }
 
     /// A game that it offers, for the command line.
@@ -217,6 +239,8 @@ impl Server {
     pub fn start(self, address: impl ToSocketAddrs) -> Result<Running, ServeError> {
         let Self {
             games,
+            hosted,
+            stun_port,
             folder,
             embedded,
             data,
@@ -255,6 +279,8 @@ impl Server {
         let services = backend.as_ref().map(|backend| backend.services.clone());
         let config = Config {
             games,
+            hosted,
+            stun_port,
             folder,
             embedded,
             replays,

@@ -1,17 +1,20 @@
-//! A new link's way to its room: the hello, admission, a seat, and the hand-over to a worker.
+//! A new link's way to its room: the hello, admission, a seat, and the hand-over to a worker or a relay.
 
+use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
 use tickwire::client::Ticket;
-use tickwire::engine::{Hello, Intent, JoinParts, Tenancy, clean_name, goodbye};
+use tickwire::engine::{Hello, Intent, JoinParts, Newcomer, Tenancy, goodbye};
 use tickwire::{AccountId, Blueprint, Code, Reason};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::timeout;
 
 use crate::Applicant;
+use crate::codes;
 use crate::config::Config;
 use crate::directory::{Directory, Reservation};
+use crate::hosted::{Attachment, Sessions};
 use crate::limits::{ADMISSION_TIMEOUT, HELLO_TIMEOUT, LINGER};
 use crate::quic::Offer;
 use crate::services::{Guest, Tenants};
@@ -21,11 +24,17 @@ use crate::worker::Claim;
 pub(crate) struct Door {
     pub config: Config,
     pub directory: Directory,
+    pub sessions: Sessions,
     /// A permit for each connection that has not reached a room.
     pub visitors: Arc<Semaphore>,
     pub tenants: Tenants,
     /// Unless WebTransport is off.
     pub offer: Option<watch::Receiver<Offer>>,
+}
+
+enum Way {
+    Served(Seat),
+    Hosted(Attachment),
 }
 
 enum Seat {
@@ -35,8 +44,10 @@ enum Seat {
 
 impl Door {
     pub async fn enter(&self, mut visitor: impl Visitor, address: SocketAddr) {
-        let seat = match self.find_seat(&mut visitor, address).await {
-            Ok(seat) => seat,
+        let seat = match self.find_way(&mut visitor, address).await {
+            Ok(Way::Served(seat)) => seat,
+            // In a task of its own, it no longer counts as a visitor.
+            Ok(Way::Hosted(attachment)) => return drop(tokio::spawn(visitor.relay(attachment))),
             Err(reason) => return drop(timeout(LINGER, visitor.dismiss(goodbye(reason))).await),
         };
         let Ok(socket) = visitor.into_socket() else { return };
@@ -50,27 +61,55 @@ impl Door {
         }
     }
 
-    async fn find_seat(
+    async fn find_way(
         &self,
         visitor: &mut impl Visitor,
         address: SocketAddr,
-    ) -> Result<Seat, Reason> {
+    ) -> Result<Way, Reason> {
         let packet =
             timeout(HELLO_TIMEOUT, visitor.next_packet()).await.map_err(|_| Code::TooSlow)??;
         let hello = Hello::read(&packet)?;
+        tokio::select! {
+            biased;
+            way = self.follow(&hello, address) => way,
+            early = visitor.next_packet() => Err(early.err().unwrap_or(Code::Malformed).into()),
+        }
+    }
+
+    async fn follow(&self, hello: &Hello, address: SocketAddr) -> Result<Way, Reason> {
         match hello.intent.clone() {
+            Intent::Resume(ticket, instance) if Sessions::has_issued(ticket) => {
+                self.sessions.resume(ticket, instance).map(Way::Hosted)
+            }
             Intent::Resume(ticket, received) => {
                 hello.check(&self.directory.game_of(ticket.room()).ok_or(Code::SeatExpired)?)?;
-                Ok(Seat::Old(ticket, received))
+                Ok(Way::Served(Seat::Old(ticket, received)))
+            }
+            Intent::Host(join) => {
+                let join = join.0.cleaned()?;
+                if !self.config.hosted.contains(&join.game) {
+                    let message = format!(
+                        "this server does not let players host {:?}; see --hosted",
+                        join.game
+                    );
+                    return Err(Reason::new(Code::UnknownGame, message));
+                }
+                let who = self.vouch(&join, address).await?;
+                self.sessions.open(hello, &join, who, address.ip()).map(Way::Hosted)
             }
             Intent::Join(join) => {
-                let join = cleaned(join.0)?;
-                let game = self.game(&join.game)?;
-                hello.check(game)?;
-                tokio::select! {
-                    seat = self.new_seat(game, join, address) => seat,
-                    early = visitor.next_packet() => Err(early.err().unwrap_or(Code::Malformed).into()),
+                let join = join.0.cleaned()?;
+                let has_hosted_code = self.config.hosted.contains(&join.game)
+                    && join
+                        .code
+                        .as_ref()
+                        .is_some_and(|typed| codes::plain(typed).len() == codes::HOSTED_LENGTH);
+                if let Some(game) = self.game(&join.game)?.filter(|_| !has_hosted_code) {
+                    hello.check(game)?;
+                    return self.new_seat(game, join, address).await.map(Way::Served);
                 }
+                let who = self.vouch(&join, address).await?;
+                self.sessions.join(hello, &join, who, address.ip()).map(Way::Hosted)
             }
         }
     }
@@ -81,12 +120,7 @@ impl Door {
         join: JoinParts,
         address: SocketAddr,
     ) -> Result<Seat, Reason> {
-        let mut guest = match &self.config.services {
-            _ if join.secret.is_empty() => None,
-            Some(services) => Some(Guest::sign_in(services, &join.secret, address.ip()).await?),
-            None => return Err(Reason::new(Code::BadCredentials, "this server has no accounts")),
-        };
-        self.admit(&join, guest.as_ref().map(|guest| guest.account), address).await?;
+        let mut guest = self.sign_in(&join, address).await?;
         // The new seat comes first, so that a join that is refused costs nobody their old one.
         let reservation = self.directory.reserve(game, &join)?;
         if let Some(guest) = guest.as_mut().filter(|_| !join.spectate) {
@@ -97,16 +131,40 @@ impl Door {
         Ok(Seat::New(reservation.into(), join.name, tenancy))
     }
 
-    pub fn game(&self, name: &str) -> Result<&Blueprint, Reason> {
-        let games = &self.config.games;
-        games.iter().find(|game| game.schema().name() == name).ok_or_else(|| {
-            let known =
-                games.iter().map(|game| game.schema().name()).collect::<Vec<_>>().join(", ");
-            Reason::new(
-                Code::UnknownGame,
-                format!("the server has no game {name:?} (it has: {known})"),
-            )
-        })
+    /// A hosted room cannot change an account, so it is only told whose this is.
+    async fn vouch(&self, join: &JoinParts, address: SocketAddr) -> Result<Newcomer, Reason> {
+        let guest = self.sign_in(join, address).await?;
+        Ok(Newcomer::new(join.clone(), guest.map(|guest| guest.account)))
+    }
+
+    /// Checks any secret, and then asks the admission hook.
+    async fn sign_in(
+        &self,
+        join: &JoinParts,
+        address: SocketAddr,
+    ) -> Result<Option<Guest>, Reason> {
+        let guest = match &self.config.services {
+            _ if join.secret.is_empty() => None,
+            Some(services) => Some(Guest::sign_in(services, &join.secret, address.ip()).await?),
+            None => return Err(Reason::new(Code::BadCredentials, "this server has no accounts")),
+        };
+        self.admit(join, guest.as_ref().map(|guest| guest.account), address).await?;
+        Ok(guest)
+    }
+
+    /// `None` for a game that only players run.
+    pub fn game(&self, name: &str) -> Result<Option<&Blueprint>, Reason> {
+        let Config { games, hosted, .. } = &self.config;
+        let served = games.iter().map(|game| game.schema().name());
+        let known: BTreeSet<_> = served.chain(hosted.iter().map(String::as_str)).collect();
+        if known.contains(name) {
+            return Ok(games.iter().find(|game| game.schema().name() == name));
+        }
+        let known = Vec::from_iter(known).join(", ");
+        Err(Reason::new(
+            Code::UnknownGame,
+            format!("the server has no game {name:?} (it has: {known})"),
+        ))
     }
 
     async fn admit(
@@ -126,18 +184,4 @@ impl Door {
             Err(_) => Err(Reason::new(Code::NotAdmitted, "admission took too long")),
         }
     }
-}
-
-fn cleaned(join: JoinParts) -> Result<JoinParts, Reason> {
-    let room = join.room.as_deref().map(clean_name).transpose()?;
-    if room.as_deref() == Some("") {
-        return Err(Reason::new(Code::BadName, "the room's name is empty"));
-    }
-    if join.code.is_some() && (join.create || room.is_some()) {
-        return Err(Reason::new(
-            Code::Malformed,
-            "a code cannot be combined with `create` or `room`",
-        ));
-    }
-    Ok(JoinParts { name: clean_name(&join.name)?, room, ..join })
 }

@@ -1,5 +1,6 @@
 //! The routes, and the loop that accepts connections.
 
+use std::cmp::Reverse;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,7 +29,10 @@ use tungstenite::handshake::server::create_response_with_body;
 
 use crate::door::Door;
 use crate::files::embedded;
-use crate::limits::{HTTP_CONNECTION_TIMEOUT, HTTP_HEAD_TIMEOUT, MAX_HTTP_HEAD_BYTES};
+use crate::hosted::Sessions;
+use crate::limits::{
+    HTTP_CONNECTION_TIMEOUT, HTTP_HEAD_TIMEOUT, MAX_HTTP_HEAD_BYTES, MAX_LISTED_ROOMS,
+};
 use crate::visitor::{Carrier, upgraded};
 use crate::worker::Claim;
 
@@ -92,6 +96,7 @@ fn routes(door: Arc<Door>) -> Router {
         .route("/tickwire/connect", get(connect))
         .route("/tickwire/leave", post(leave).layer(DefaultBodyLimit::max(256)))
         .route("/tickwire/rooms", get(rooms))
+        .route("/tickwire/stun", get(stun))
         .route("/tickwire/transport", get(transport))
         .route(
             "/tickwire/{*file}",
@@ -127,19 +132,29 @@ struct RoomFilter {
 }
 
 async fn rooms(State(door): State<Arc<Door>>, Query(filter): Query<RoomFilter>) -> Response {
-    match filter.game.as_deref().map(|game| door.game(game)) {
-        Some(Err(reason)) => (StatusCode::NOT_FOUND, reason.to_string()).into_response(),
-        _ => Json(door.directory.list(filter.game.as_deref())).into_response(),
+    let game = filter.game.as_deref();
+    if let Some(Err(reason)) = game.map(|game| door.game(game)) {
+        return (StatusCode::NOT_FOUND, reason.to_string()).into_response();
     }
+    let mut rooms = door.directory.list(game);
+    rooms.extend(door.sessions.list(game));
+    rooms.sort_by_key(|room| (!room.joinable, Reverse(room.players)));
+    rooms.truncate(MAX_LISTED_ROOMS);
+    Json(rooms).into_response()
 }
 
 /// A page that is closing may not get its last datagram out, but browsers do send its beacon.
 async fn leave(State(door): State<Arc<Door>>, ticket: String) -> Response {
     match ticket.parse() {
+        Ok(ticket) if Sessions::has_issued(ticket) => door.sessions.forfeit(ticket),
         Ok(ticket) => door.directory.claim(ticket, Claim::Forfeit),
         Err(reason) => return (StatusCode::BAD_REQUEST, format!("{reason}\n")).into_response(),
     }
     StatusCode::NO_CONTENT.into_response()
+}
+
+async fn stun(State(door): State<Arc<Door>>) -> Response {
+    Json(serde_json::json!({ "ports": door.sessions.stun_ports })).into_response()
 }
 
 async fn transport(State(door): State<Arc<Door>>) -> Response {

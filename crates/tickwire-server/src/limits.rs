@@ -36,6 +36,19 @@ pub const UDP_BUFFER_BYTES: usize = 4 * 1024 * 1024;
 /// How often a self-signed certificate is replaced.
 pub const CERTIFICATE_RENEWAL: Duration = Duration::from_secs(24 * 60 * 60);
 
+pub const MAX_HOSTED_ROOMS: usize = 2048;
+/// Loopback has no such limit, since behind a proxy it is everyone.
+pub const MAX_HOSTED_ROOMS_PER_ADDRESS: usize = 64;
+pub const HOSTED_CODE_LIFE: Duration = Duration::from_secs(6 * 60 * 60);
+/// For one address: so many at once, and then one in each interval.
+pub const WRONG_CODES: (u32, Duration) = (30, Duration::from_secs(2));
+pub const STUN_ANSWERS: (u32, Duration) = (256, Duration::from_millis(50));
+pub const MAX_STUN_REQUEST_BYTES: usize = 576;
+pub const DEFAULT_STUN_PORT: u16 = 3478;
+pub const RELAY_POLL: Duration = Duration::from_millis(100);
+/// How often a relayed WebTransport session sees to its repeats and acknowledgements.
+pub const RELAY_REPEAT_POLL: Duration = Duration::from_millis(25);
+
 pub const DEFAULT_DATA_FOLDER: &str = "tickwire-data";
 pub const MAX_SERVICE_SOCKETS: usize = 50_000;
 /// Past this, a socket is not read until it has had a reply.

@@ -18,9 +18,11 @@ use crate::archive::Archive;
 use crate::config::{Config, ServeError};
 use crate::directory::Directory;
 use crate::door::Door;
-use crate::limits::MAX_VISITORS;
+use crate::hosted::Sessions;
+use crate::limits::{DEFAULT_STUN_PORT, MAX_VISITORS};
 use crate::quic::Quic;
 use crate::services::{Line, Tenants};
+use crate::stun::Stun;
 use crate::worker::{Order, Worker};
 
 /// A server that is listening. Dropping it stops it: every room runs its `closed` hook, and every
@@ -35,6 +37,7 @@ pub struct Running {
     workers: Vec<mpsc::Sender<Order>>,
     threads: Vec<JoinHandle<()>>,
     backend: Option<Started>,
+    sessions: Option<Sessions>,
 }
 
 impl Running {
@@ -47,22 +50,32 @@ impl Running {
         let found =
             address.to_socket_addrs().map_err(ServeError::Listen)?.min_by_key(SocketAddr::is_ipv6);
         let address = found.ok_or(ServeError::Listen(ErrorKind::AddrNotAvailable.into()))?;
-        let (runtime, listeners, workers, threads) = Default::default();
-        let is_secure = config.tls.is_some();
-        let mut running =
-            Self { address, is_secure, runtime, listeners, workers, threads, backend };
-        running.spawn(config).map_err(|error| match error.kind() {
+        let runtime = Builder::new_multi_thread().thread_name("tickwire-net").enable_all().build();
+        let runtime = runtime.map_err(ServeError::Listen)?;
+        let (listeners, workers, threads, sessions) = Default::default();
+        let (is_secure, handle) = (config.tls.is_some(), runtime.handle().clone());
+        let mut running = Self {
+            address,
+            is_secure,
+            runtime: Some(runtime),
+            listeners,
+            workers,
+            threads,
+            backend,
+            sessions,
+        };
+        let _context = handle.enter();
+        let stun = (!config.hosted.is_empty())
+            .then(|| bind_stun(address, config.stun_port))
+            .transpose()?;
+        running.spawn(config, stun).map_err(|error| match error.kind() {
             ErrorKind::AddrInUse => ServeError::PortBusy(address),
             _ => ServeError::Listen(error),
         })?;
         Ok(running)
     }
 
-    fn spawn(&mut self, config: Config) -> io::Result<()> {
-        let runtime =
-            Builder::new_multi_thread().thread_name("tickwire-net").enable_all().build()?;
-        let runtime = self.runtime.insert(runtime);
-        let _context = runtime.enter();
+    fn spawn(&mut self, config: Config, stun: Option<Stun>) -> io::Result<()> {
         let listener = listen(self.address)?;
         let asked = std::mem::replace(&mut self.address, listener.local_addr()?);
         // Where any port will do, another program may have this number's UDP port.
@@ -93,12 +106,22 @@ impl Running {
         }
         let (visitors, offer) =
             (Semaphore::new(MAX_VISITORS).into(), quic.as_ref().map(Quic::offer));
-        let door =
-            Arc::new(Door { config, directory, visitors, tenants: Tenants::default(), offer });
-        for quic in quic.into_iter().chain(twin) {
-            self.listeners.push(runtime.spawn(quic.serve(door.clone())).abort_handle());
-        }
-        self.listeners.push(runtime.spawn(crate::http::serve(listener, door)).abort_handle());
+        let sessions = Sessions::new(stun.as_ref().map_or(Ok(Vec::new()), Stun::ports)?);
+        self.sessions = Some(sessions.clone());
+        let door = Arc::new(Door {
+            config,
+            directory,
+            sessions,
+            visitors,
+            tenants: Tenants::default(),
+            offer,
+        });
+        let answerers =
+            stun.into_iter().flat_map(|stun| stun.0).map(crate::stun::serve).map(tokio::spawn);
+        let quics = quic.into_iter().chain(twin).map(|quic| tokio::spawn(quic.serve(door.clone())));
+        let http = tokio::spawn(crate::http::serve(listener, door.clone()));
+        self.listeners =
+            answerers.chain(quics).chain([http]).map(|task| task.abort_handle()).collect();
         Ok(())
     }
 
@@ -150,6 +173,23 @@ impl Running {
     }
 }
 
+/// Clients are told the ports, so any will do, but a firewall must be told too.
+fn bind_stun(address: SocketAddr, port: Option<u16>) -> Result<Stun, ServeError> {
+    let bind = |port| Stun::bind(address.ip(), port);
+    match port {
+        Some(port) => bind(port).map_err(|error| ServeError::Stun(port, error)),
+        None if address.port() == 0 => bind(0).map_err(ServeError::Listen),
+        None => bind(DEFAULT_STUN_PORT).or_else(|error| {
+            let stun = bind(0).map_err(ServeError::Listen)?;
+            let ports = stun.ports().map_err(ServeError::Listen)?;
+            tracing::warn!(
+                "STUN is on UDP ports {ports:?}, and not {DEFAULT_STUN_PORT} and the next: {error}"
+            );
+            Ok(stun)
+        }),
+    }
+}
+
 fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
     // On Unix this lets a restart use the port at once. On Windows it would let two servers share it.
@@ -161,11 +201,21 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
 impl Drop for Running {
     fn drop(&mut self) {
         self.listeners.iter().for_each(AbortHandle::abort);
+        let stopping =
+            self.runtime.as_ref().zip(self.sessions.take()).map(|(runtime, sessions)| {
+                let (stopped, has_stopped) = mpsc::channel();
+                runtime.spawn(async move {
+                    sessions.stop().await;
+                    stopped.send(())
+                });
+                has_stopped
+            });
         // A worker that cannot be told or joined has already ended.
         self.workers.iter().for_each(|orders| drop(orders.send(Order::Stop)));
         self.threads.drain(..).for_each(|thread| drop(thread.join()));
         // The rooms have made their last calls by now.
         self.backend = None;
+        stopping.iter().for_each(|has_stopped| _ = has_stopped.recv());
         // QUIC runs there, and has been carrying the goodbyes.
         self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }

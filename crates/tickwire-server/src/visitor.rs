@@ -13,6 +13,7 @@ use tokio_tungstenite::WebSocketStream;
 use tungstenite::Message;
 use tungstenite::protocol::Role;
 
+use crate::hosted::Attachment;
 use crate::link::webtransport::Session;
 use crate::link::{Socket, websocket};
 
@@ -21,20 +22,31 @@ pub(crate) trait Visitor: Send {
     /// Delivers a last packet, and closes.
     fn dismiss(self, packet: Vec<u8>) -> impl Future<Output = ()> + Send;
     fn into_socket(self) -> io::Result<Socket>;
+    /// Serves it for a hosted room's relay, until it ends.
+    fn relay(self, attachment: Attachment) -> impl Future<Output = ()> + Send + 'static;
 }
 
 /// TCP, with TLS or without.
 pub(crate) trait Carrier: AsyncRead + AsyncWrite + Unpin + Send + 'static {
+    fn tcp(&self) -> &TcpStream;
     fn into_parts(self) -> (TcpStream, Option<rustls::ServerConnection>);
 }
 
 impl Carrier for TcpStream {
+    fn tcp(&self) -> &TcpStream {
+        self
+    }
+
     fn into_parts(self) -> (TcpStream, Option<rustls::ServerConnection>) {
         (self, None)
     }
 }
 
 impl Carrier for TlsStream<TcpStream> {
+    fn tcp(&self) -> &TcpStream {
+        self.get_ref().0
+    }
+
     fn into_parts(self) -> (TcpStream, Option<rustls::ServerConnection>) {
         let (tcp, tls) = self.into_inner();
         (tcp, Some(tls))
@@ -80,6 +92,10 @@ impl<C: Carrier> Visitor for WebSocketStream<C> {
         let (tcp, tls) = self.into_inner().into_parts();
         Ok(Socket::Stream(websocket::Stream::new(tcp.into_std()?, tls)?.into()))
     }
+
+    fn relay(self, attachment: Attachment) -> impl Future<Output = ()> + Send + 'static {
+        attachment.serve_stream(self.into_inner())
+    }
 }
 
 impl Visitor for Session {
@@ -97,5 +113,10 @@ impl Visitor for Session {
     fn into_socket(mut self) -> io::Result<Socket> {
         self.admit();
         Ok(Socket::Datagrams(self.into()))
+    }
+
+    fn relay(mut self, attachment: Attachment) -> impl Future<Output = ()> + Send + 'static {
+        self.admit();
+        attachment.serve_datagrams(self)
     }
 }

@@ -13,7 +13,8 @@ use tickwire::{Blueprint, Code, Reason, Refusal};
 use tickwire_backend::transport::Fence;
 
 use crate::archive::{Archive, Reel};
-use crate::directory::{Directory, Reservation, random};
+use crate::codes::random;
+use crate::directory::{Directory, Reservation};
 use crate::limits::{MAX_CATCH_UP_TICKS, MAX_ORDERS_BETWEEN_TICKS};
 use crate::link::Socket;
 use crate::services::Line;

@@ -61,6 +61,7 @@ pub mod client;
 mod codec;
 mod data;
 mod host;
+mod hosted;
 mod ids;
 mod limits;
 pub mod math;
@@ -110,7 +111,9 @@ pub mod derive {
 #[doc(hidden)]
 pub mod engine {
     pub use crate::channel::Channel;
+    pub use crate::client::node::{Action, Node};
     pub use crate::host::{Arrival, Host, Label, Link, Mail, Tenancy};
+    pub use crate::hosted::{HostedRoom, LOCAL_PATH, LinkId, Newcomer, Port, Relay, Vacancies};
     pub use crate::limits::{
         DATAGRAM_BACKLOG_BYTES, DEFAULT_LONGEST_RUN, MAX_CLIENT_PACKET_BYTES, MAX_HELLO_BYTES,
         MAX_REPLAY_BYTES, MAX_SERVER_PACKET_BYTES,

@@ -134,6 +134,66 @@ pub const KEPT_STATE_BYTES: usize = 16 * 1024 * 1024;
 pub const MAX_REPAIRS: f32 = 3.0;
 pub const REPAIR_INTERVAL: Duration = Duration::from_secs(20);
 
+// Hosted rooms.
+/// Players and spectators in one session.
+pub const MAX_HOSTED_MEMBERS: usize = 64;
+pub const MAX_HOST_INPUT_DELAY: Duration = Duration::from_millis(500);
+/// As text.
+pub const MAX_WORLD_BYTES: usize = 32 * 1024 * 1024;
+/// How long after a ping that the relay has answered a room may tick. It is less than the next.
+pub const HOST_LEASE: Duration = Duration::from_millis(1750);
+/// After this much silence the relay names a successor.
+pub const HOST_SILENCE_LIMIT: Duration = Duration::from_secs(2);
+/// The same for a room that has yet to have a link.
+pub const HOST_START_LIMIT: Duration = Duration::from_secs(4);
+/// How long a successor has to fetch the handover and take it up.
+pub const TAKEOVER_LIMIT: Duration = Duration::from_secs(20);
+/// How long a session waits for its host, or for someone who can be.
+pub const HOSTLESS_LIMIT: Duration = Duration::from_secs(30);
+pub const MAX_HANDOVER_BYTES: usize = 1024 * 1024;
+pub const HANDOVER_INTERVAL: Duration = Duration::from_secs(1);
+/// A larger room is handed over less often, so that it never takes more of its host's uplink.
+pub const HANDOVER_BYTES_PER_SECOND: f32 = 256.0 * 1024.0;
+pub const HANDOVER_PIECE_BYTES: usize = 8 * 1024;
+pub const HANDOVER_WINDOW_BYTES: usize = 32 * 1024;
+/// How long a room goes on repeating its last words.
+pub const GOODBYE_LIMIT: Duration = Duration::from_secs(2);
+/// How long a room that has resigned waits for a guest to hear the last of it, while the others wait too.
+pub const LAST_WORDS_LIMIT: Duration = Duration::from_secs(1);
+/// A room that is later than this lets the time go.
+pub const MAX_HOSTED_CATCH_UP: Duration = Duration::from_millis(200);
+pub const HOSTED_POLL_INTERVAL: Duration = Duration::from_millis(10);
+/// With more players, peers send their turns to the host alone.
+pub const MAX_MESH_PLAYERS: usize = 8;
+/// The turns in each datagram of the mesh, so that a lost one costs a tick.
+pub const HINT_REPEATS: usize = 4;
+pub const MAX_WAITING_HINTS: usize = 256;
+
+// The relay. A rate is for a second, and comes with its burst.
+pub const RELAY_PING_INTERVAL: Duration = Duration::from_millis(250);
+/// A packet to the relay ends once it has this much.
+pub const RELAY_PACKET_BYTES: usize = 16 * 1024;
+/// What a packet, and each message in it, counts for besides its length.
+pub const RELAY_PACKET_OVERHEAD_BYTES: usize = 64;
+/// From a room to one member. More is lost.
+pub const RELAY_LINE_BYTES: (f32, f32) = (256.0 * 1024.0, 1024.0 * 1024.0);
+/// From a room in all. More ends its term.
+pub const RELAY_ROOM_BYTES: (f32, f32) = (16.0 * 1024.0 * 1024.0, 64.0 * 1024.0 * 1024.0);
+/// A member's new links, new lines and signals, and a room's new links.
+pub const RELAY_CHANGES: (f32, f32) = (2.0, 32.0);
+/// Datagrams for a link are lost while this much waits, and at the second figure it is closed.
+pub const RELAY_BACKLOG_BYTES: usize = 256 * 1024;
+pub const MAX_RELAY_BACKLOG_BYTES: usize = 2 * 1024 * 1024;
+
+// Direct paths.
+pub const MAX_DESCRIPTION_BYTES: usize = 8 * 1024;
+pub const DIRECT_PROBE_INTERVAL: Duration = Duration::from_millis(100);
+/// After this much silence, traffic goes back to the relay.
+pub const DIRECT_SILENCE_LIMIT: Duration = Duration::from_millis(400);
+/// How long a path has to work, or to work again, before another is tried. The pauses between double from this.
+pub const DIAL_PATIENCE: Duration = Duration::from_secs(10);
+pub const LONGEST_REDIAL: Duration = Duration::from_secs(300);
+
 // Replays and runs.
 /// A recording ends before it passes this.
 pub const MAX_REPLAY_BYTES: usize = 512 * 1024 * 1024;

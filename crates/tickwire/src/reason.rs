@@ -116,6 +116,9 @@ codes! {
     Unsuitable "unsuitable" "the game cannot run in this mode"
     Desync "desync" "this peer keeps coming apart from the room"
     BadReplay "bad_replay" "the replay cannot be read"
+    HostLeft "host_left" "the host has gone, and nobody could take over"
+    HostChanged "host_changed" "the room changed hosts before it answered, and may or may not have done this"
+    BadWorld "bad_world" "the saved world cannot be read"
     Unknown "unknown" "a cause that this version does not know"
 }
 

@@ -12,6 +12,8 @@ use tickwire_arena::Arena;
 use tickwire_towers::{Defence, Design, Enemy, Order, Tower, Wave};
 use tickwire_workloads::{Course, Melee, random_heading};
 
+use super::{milliseconds, spread};
+
 /// Judges ten minutes of tower defence. The enemies are too tough to die and too slow to leave, so all 500 are on
 /// the road from the 17th second to the last.
 pub(super) fn verify() -> Result<Value> {
@@ -136,14 +138,4 @@ fn timed<R>(work: impl FnOnce() -> R) -> Duration {
     let start = Instant::now();
     std::hint::black_box(work());
     start.elapsed()
-}
-
-fn spread(mut times: Vec<Duration>) -> Value {
-    times.sort();
-    let at = |percent: usize| milliseconds(times[(times.len() - 1) * percent / 100]);
-    json!({ "median": at(50), "p99": at(99), "worst": at(100) })
-}
-
-fn milliseconds(time: Duration) -> f64 {
-    (time.as_secs_f64() * 1e5).round() / 100.0
 }

@@ -3,6 +3,7 @@
 mod crowd;
 mod in_process;
 mod logs;
+mod relay;
 mod sockets;
 mod usage;
 mod wallet;
@@ -69,6 +70,8 @@ enum Workload {
     Rollback,
     /// Seek in an hour's replay of the arena sample
     Seek,
+    /// No game: 400 players in 50 hosted rooms, whose datagrams all cross the relay
+    Relay,
 }
 
 struct Shape {
@@ -132,6 +135,7 @@ pub fn run(options: &Options) -> Result<()> {
             Workload::Verify => logs::verify()?,
             Workload::Rollback => logs::rollback()?,
             Workload::Seek => logs::seek()?,
+            Workload::Relay => relay::run(options.seconds)?,
             _ => {
                 wallet::run(options.seconds, options.data.as_deref(), options.database.as_deref())?
             }
@@ -167,4 +171,14 @@ pub fn run(options: &Options) -> Result<()> {
     }
     println!("{line}");
     Ok(())
+}
+
+fn spread(mut times: Vec<Duration>) -> serde_json::Value {
+    times.sort();
+    let at = |percent: usize| milliseconds(times[(times.len() - 1) * percent / 100]);
+    serde_json::json!({ "median": at(50), "p99": at(99), "worst": at(100) })
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    (time.as_secs_f64() * 1e5).round() / 100.0
 }

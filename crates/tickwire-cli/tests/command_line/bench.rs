@@ -37,3 +37,9 @@ fn the_judged_run_has_the_size_that_its_figure_claims() {
     );
     assert!(line["log_bytes"].as_u64().unwrap() < 20_000, "{line}");
 }
+
+#[test]
+fn the_relay_carries_the_load_that_its_figure_claims() {
+    let line = json(&mut tickwire("bench relay --seconds 1"));
+    assert!(line["players"] == 400 && line["datagrams_per_second"].as_u64() > Some(2000), "{line}");
+}

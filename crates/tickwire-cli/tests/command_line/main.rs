@@ -3,6 +3,7 @@
 mod backend;
 mod bench;
 mod bots;
+mod doctor;
 mod replay;
 mod serve;
 mod support;

@@ -5,19 +5,26 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use tickwire::client::{Client, Conditions, Interpolation, Join, RequestId, Status, Transport};
+use tickwire::client::{
+    Client, Conditions, Interpolation, Join, RequestId, RoomPath, Status, Transport,
+};
 use tickwire::{
     Blueprint, Code, EntityId, Netcode, PlayerId, Reason, Refusal, RunLog, RunTicket, Simulation,
     Tick,
 };
 
-use super::{Rules, json, offline};
+use super::room::{Choices, RoomCall};
+use super::{Handle, Rules, json, offline};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 enum Call {
     Join(Join),
     Resume(String),
+    Host {
+        join: Join,
+        hosting: Choices,
+    },
     Play {
         ticket: RunTicket,
         log: Option<RunLog>,
@@ -27,6 +34,13 @@ enum Call {
         datagrams: bool,
     },
     LinkClosed,
+    PathDescribed {
+        path: u32,
+        description: String,
+    },
+    Room(RoomCall),
+    RoomFailed(String),
+    Paths,
     KeepAlive,
     Update {
         attended: bool,
@@ -51,7 +65,7 @@ enum Call {
     #[serde(rename_all = "camelCase")]
     Netcode {
         mode: Mode,
-        input_delay: Option<u8>,
+        input_delay: Option<f64>,
     },
     Certain,
     Log,
@@ -61,9 +75,18 @@ enum Call {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Mode {
+pub(super) enum Mode {
     Lockstep,
     Rollback,
+}
+
+impl From<Mode> for Netcode {
+    fn from(mode: Mode) -> Self {
+        match mode {
+            Mode::Lockstep => Self::lockstep(),
+            Mode::Rollback => Self::rollback(),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -88,25 +111,48 @@ struct Network {
 
 pub(super) fn perform(
     request: &[u8],
-    clients: &mut BTreeMap<u32, Client>,
-    handle: u32,
+    handles: &mut BTreeMap<u32, Handle>,
+    number: u32,
     now: Duration,
     rules: Rules,
 ) -> Result<Json, Refusal> {
-    match serde_json::from_slice(request).map_err(malformed)? {
-        Call::Join(join) => clients.insert(handle, Client::new(join, blueprints(rules)?)),
-        Call::Resume(ticket) => {
-            clients.insert(handle, Client::resume(ticket.parse()?, blueprints(rules)?))
+    let client = match serde_json::from_slice(request).map_err(malformed)? {
+        Call::Join(join) => Client::new(join, blueprints(rules)?),
+        Call::Resume(ticket) => Client::resume(ticket.parse()?, blueprints(rules)?),
+        Call::Host { join, hosting } => {
+            let has_server = !hosting.alone;
+            Client::host(join, hosting.into(), blueprints(rules)?, has_server)?
         }
-        Call::Play { ticket, log } => {
-            clients.insert(handle, offline::play(&ticket, log.as_ref(), rules)?)
+        Call::Play { ticket, log } => offline::play(&ticket, log.as_ref(), rules)?,
+        Call::Free => {
+            handles.remove(&number);
+            return Ok(Json::Null);
         }
-        Call::Free => clients.remove(&handle),
         call => {
-            let client = clients.get_mut(&handle).ok_or(Reason::from(Code::NotConnected))?;
-            return Ok(on_client(call, client, now)?);
+            let handle = handles.get_mut(&number).ok_or(Reason::from(Code::NotConnected))?;
+            return Ok(on_handle(call, handle, now)?);
         }
     };
+    handles.insert(number, Handle::Client(client.into()));
+    Ok(Json::Null)
+}
+
+fn on_handle(call: Call, handle: &mut Handle, now: Duration) -> Result<Json, Reason> {
+    match (call, handle) {
+        (Call::LinkOpened { datagrams: true }, it) => {
+            it.node().link_opened(Transport::WebTransport, now)
+        }
+        (Call::LinkOpened { datagrams: false }, it) => {
+            it.node().link_opened(Transport::WebSocket, now)
+        }
+        (Call::LinkClosed, it) => it.node().link_received(None, now),
+        (Call::PathDescribed { path, description }, it) => {
+            it.node().path_described(path, &description, now)
+        }
+        (Call::Room(call), Handle::Room(room)) => return room.perform(call, now),
+        (_, Handle::Room(_)) => return Err(malformed("this handle is a room's")),
+        (call, Handle::Client(client)) => return on_client(call, client, now),
+    }
     Ok(Json::Null)
 }
 
@@ -117,12 +163,8 @@ pub(super) fn blueprints(rules: Rules) -> Result<Vec<Blueprint>, Reason> {
 fn on_client(call: Call, client: &mut Client, now: Duration) -> Result<Json, Reason> {
     let numbered = |request: Result<RequestId, Reason>| Ok(request?.get().into());
     match call {
-        Call::Join(_) | Call::Resume(_) | Call::Play { .. } | Call::Free => {
-            unreachable!("`perform` took these")
-        }
-        Call::LinkOpened { datagrams: true } => client.link_opened(Transport::WebTransport, now),
-        Call::LinkOpened { datagrams: false } => client.link_opened(Transport::WebSocket, now),
-        Call::LinkClosed => client.link_closed(now),
+        Call::RoomFailed(message) => client.room_failed(&message),
+        Call::Paths => return Ok(paths(client)),
         Call::KeepAlive => client.keep_alive(now),
         Call::Update { attended } => {
             let notices =
@@ -150,11 +192,18 @@ fn on_client(call: Call, client: &mut Client, now: Duration) -> Result<Json, Rea
             }
         }),
         Call::Netcode { mode, input_delay } => {
-            let netcode = match mode {
-                Mode::Lockstep => Netcode::lockstep(),
-                Mode::Rollback => Netcode::rollback(),
-            };
-            client.set_netcode(input_delay.into_iter().fold(netcode, Netcode::input_delay))?;
+            if input_delay.is_some_and(|ticks| f64::from(ticks as u8) != ticks) {
+                return Err(Reason::new(
+                    Code::OutOfRange,
+                    "inputDelay is a whole number of ticks, up to 255",
+                ));
+            }
+            client.set_netcode(
+                input_delay
+                    .map(|ticks| ticks as u8)
+                    .into_iter()
+                    .fold(mode.into(), Netcode::input_delay),
+            )?;
         }
         Call::Certain => {
             let checksum = |room: &Simulation| format!("{:016x}", room.checksum());
@@ -173,6 +222,7 @@ fn on_client(call: Call, client: &mut Client, now: Duration) -> Result<Json, Rea
             let conditions = Conditions::round_trip_ms(round_trip as u32).jitter_ms(jitter as u32);
             client.simulate(conditions.loss(loss).burst(burst));
         }
+        _ => return Err(malformed("this handle is a client's")),
     }
     Ok(Json::Null)
 }
@@ -198,6 +248,16 @@ fn seat(client: &Client) -> Json {
         "tickRate": client.schema().map(|schema| schema.tick_rate()),
         "smooth": client.schema().map(json::smooth_fields),
     })
+}
+
+fn paths(client: &Client) -> Json {
+    let path = match client.path() {
+        RoomPath::Relay => "relay",
+        RoomPath::Direct => "direct",
+        RoomPath::Local => "local",
+        _ => "server",
+    };
+    json!({ "path": path, "directPeers": client.direct_peers().collect::<Vec<_>>() })
 }
 
 fn stats(client: &Client) -> Json {

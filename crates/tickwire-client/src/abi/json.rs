@@ -86,6 +86,7 @@ pub(super) fn notice(notice: &Notice, client: &Client) -> Json {
     let event = |value| client.schema().map(|schema| tagged(value, schema.event()));
     match notice {
         Notice::Joined | Notice::Reconnecting | Notice::Reconnected => json!({ "is": "status" }),
+        Notice::Migrated => json!({ "is": "migrate" }),
         Notice::Arrived { zone, .. } => json!({ "is": "zone", "zone": zone }),
         Notice::Closed(reason) => json!({ "is": "close", "reason": reason }),
         Notice::LobbyChanged => json!({ "is": "lobby" }),

@@ -8,23 +8,39 @@
 mod calls;
 mod json;
 mod offline;
+mod room;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tickwire::Refusal;
-use tickwire::client::{Action, Client};
+use tickwire::client::Client;
+use tickwire::engine::{Action, HostedRoom, Node};
 pub use tickwire::{Blueprint, SchemaError};
 
 pub const VERSION: u32 = 1;
 
-type Rules<'a> = &'a [fn() -> Result<Blueprint, SchemaError>];
+pub type Rules<'a> = &'a [fn() -> Result<Blueprint, SchemaError>];
 
 thread_local! {
     static INPUT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     static OUTPUT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
-    static CLIENTS: RefCell<BTreeMap<u32, Client>> = const { RefCell::new(BTreeMap::new()) };
+    static HANDLES: RefCell<BTreeMap<u32, Handle>> = const { RefCell::new(BTreeMap::new()) };
+}
+
+enum Handle {
+    Client(Box<Client>),
+    Room(Box<dyn room::Hosted>),
+}
+
+impl Handle {
+    fn node(&mut self) -> &mut dyn Node {
+        match self {
+            Self::Client(client) => &mut **client,
+            Self::Room(room) => &mut **room,
+        }
+    }
 }
 
 /// Exports the client from a wasm module, with these games' rules to predict by.
@@ -38,6 +54,8 @@ macro_rules! export {
         #[allow(unsafe_code, reason = "the names are exported as they stand, and all have our prefix")]
         const _: () = {
             use $crate::abi;
+
+            const RULES: abi::Rules = &[$(abi::Blueprint::of::<$game>),*];
 
             #[unsafe(no_mangle)]
             extern "C" fn tickwire_init() -> u32 {
@@ -61,17 +79,29 @@ macro_rules! export {
 
             #[unsafe(no_mangle)]
             extern "C" fn tickwire_call(client: u32, now_ms: f64) {
-                abi::call(client, now_ms, &[$(abi::Blueprint::of::<$game>),*]);
+                abi::call(client, now_ms, RULES);
             }
 
             #[unsafe(no_mangle)]
             extern "C" fn tickwire_watch(client: u32) {
-                abi::watch(client, &[$(abi::Blueprint::of::<$game>),*]);
+                abi::watch(client, RULES);
             }
 
             #[unsafe(no_mangle)]
             extern "C" fn tickwire_receive(client: u32, now_ms: f64) {
                 abi::receive(client, now_ms);
+            }
+
+            #[unsafe(no_mangle)]
+            extern "C" fn tickwire_receive_direct(handle: u32, path: u32, now_ms: f64) {
+                abi::receive_direct(handle, path, now_ms);
+            }
+
+            #[unsafe(no_mangle)]
+            extern "C" fn tickwire_host(room: u32, seed_high: u32, seed_low: u32) {
+                // A client with no rules is never asked to host.
+                assert!(!RULES.is_empty());
+                abi::host(room, u64::from(seed_high) << 32 | u64::from(seed_low), RULES);
             }
 
             #[unsafe(no_mangle)]
@@ -112,16 +142,26 @@ pub fn output_length() -> usize {
 /// Performs the JSON call in the input, and leaves its JSON result in the output.
 pub fn call(handle: u32, now_ms: f64, rules: Rules) {
     let request = INPUT.take();
-    let result = CLIENTS
-        .with_borrow_mut(|clients| calls::perform(&request, clients, handle, time(now_ms), rules));
+    let result = HANDLES
+        .with_borrow_mut(|handles| calls::perform(&request, handles, handle, time(now_ms), rules));
     reply(result);
 }
 
 /// Takes the input as a replay to show, and leaves a JSON result in the output.
 pub fn watch(handle: u32, rules: Rules) {
     reply(offline::watch(INPUT.take(), rules).map(|(client, about)| {
-        CLIENTS.with_borrow_mut(|clients| clients.insert(handle, client));
+        HANDLES.with_borrow_mut(|handles| handles.insert(handle, Handle::Client(client.into())));
         about
+    }));
+}
+
+/// Takes the input as the bytes of a client's action to host, and leaves a JSON result in the output.
+pub fn host(handle: u32, seed: u64, rules: Rules) {
+    let room =
+        calls::blueprints(rules).and_then(|rules| HostedRoom::new(&INPUT.take(), &rules, seed));
+    reply(room.map_err(Refusal::from).map(|room| {
+        HANDLES.with_borrow_mut(|handles| handles.insert(handle, Handle::Room(Box::new(room))));
+        serde_json::Value::Null
     }));
 }
 
@@ -135,20 +175,37 @@ fn reply(result: Result<serde_json::Value, Refusal>) {
 
 /// Takes the input as a packet from the server.
 pub fn receive(handle: u32, now_ms: f64) {
-    with_client(handle, |client| client.link_received(INPUT.take(), time(now_ms)));
+    with_node(handle, |node| node.link_received(Some(INPUT.take()), time(now_ms)));
 }
 
-/// What the transport must do next: 0 nothing, 1 open, 2 send the output, 3 close.
+/// Takes the input as a datagram from a direct path.
+pub fn receive_direct(handle: u32, path: u32, now_ms: f64) {
+    with_node(handle, |node| node.path_received(path, &INPUT.take(), time(now_ms)));
+}
+
+/// The number of what the driver must do next, or 0. Its details are in the output.
 pub fn action(handle: u32) -> u32 {
-    match with_client(handle, Client::next_action).flatten() {
-        None => 0,
-        Some(Action::Open) => 1,
-        Some(Action::Send(packet)) => {
-            OUTPUT.set(packet);
-            2
-        }
-        Some(Action::Close) => 3,
-    }
+    let of_path = |path: u32, details: &[u8]| [&path.to_le_bytes(), details].concat();
+    let (number, output) = match with_node(handle, |node| node.next_action()).flatten() {
+        None => return 0,
+        Some(Action::Open) => (1, Vec::new()),
+        Some(Action::Send(packet)) => (2, packet),
+        Some(Action::Close) => (3, Vec::new()),
+        Some(Action::Prepare { path, stun, offers }) => (
+            4,
+            of_path(
+                path,
+                serde_json::json!({ "stun": stun, "offers": offers }).to_string().as_bytes(),
+            ),
+        ),
+        Some(Action::Accept(path, description)) => (5, of_path(path, description.as_bytes())),
+        Some(Action::Direct(path, datagram)) => (6, of_path(path, &datagram)),
+        Some(Action::HangUp(path)) => (7, of_path(path, &[])),
+        Some(Action::Host(commission)) => (8, commission),
+        Some(Action::Resign) => (9, Vec::new()),
+    };
+    OUTPUT.set(output);
+    number
 }
 
 /// Fills the output with little-endian doubles: for each entity with smooth fields, its id and then
@@ -156,7 +213,8 @@ pub fn action(handle: u32) -> u32 {
 pub fn smooth(handle: u32) {
     let mut output = OUTPUT.take();
     output.clear();
-    with_client(handle, |client| {
+    HANDLES.with_borrow(|handles| {
+        let Some(Handle::Client(client)) = handles.get(&handle) else { return };
         let views = client.entity(tickwire::EntityId::ROOM).into_iter().chain(client.entities());
         for view in views.filter(|view| !view.smooth_parts().is_empty()) {
             output.extend_from_slice(&(view.id().get() as f64).to_le_bytes());
@@ -168,8 +226,8 @@ pub fn smooth(handle: u32) {
     OUTPUT.set(output);
 }
 
-fn with_client<R>(handle: u32, act: impl FnOnce(&mut Client) -> R) -> Option<R> {
-    CLIENTS.with_borrow_mut(|clients| clients.get_mut(&handle).map(act))
+fn with_node<R>(handle: u32, act: impl FnOnce(&mut dyn Node) -> R) -> Option<R> {
+    HANDLES.with_borrow_mut(|handles| handles.get_mut(&handle).map(|handle| act(handle.node())))
 }
 
 fn time(milliseconds: f64) -> Duration {

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use serde_json::{Value as Json, json};
 use tickwire::client::Client;
-use tickwire::{Blueprint, Code, Reason, Refusal, Replay, RunLog, RunTicket};
+use tickwire::{Blueprint, Reason, Refusal, Replay, RunLog, RunTicket};
 
 use super::Rules;
 use super::calls::blueprints;
@@ -33,12 +33,5 @@ pub(super) fn watch(file: Vec<u8>, rules: Rules) -> Result<(Client, Json), Refus
 }
 
 fn find(game: &str, rules: Rules) -> Result<Blueprint, Reason> {
-    let known = blueprints(rules)?;
-    let names: Vec<_> = known.iter().map(|blueprint| blueprint.schema().name()).collect();
-    let held = if names.is_empty() { "none".into() } else { names.join(", ") };
-    let missing = Reason::new(
-        Code::NeedsRules,
-        format!("this needs the rules of `{game}` (the client has: {held})"),
-    );
-    known.iter().find(|blueprint| blueprint.schema().name() == game).cloned().ok_or(missing)
+    Blueprint::find(&blueprints(rules)?, game).cloned()
 }

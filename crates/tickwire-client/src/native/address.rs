@@ -1,8 +1,9 @@
 //! Where a server is, and how far to trust it.
 
-use std::fmt;
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
+use std::{fmt, io};
 
 use rustls::crypto::{CryptoProvider, ring};
 use rustls::pki_types::CertificateDer;
@@ -68,6 +69,13 @@ impl Address {
     /// `scheme` is `ws` or `http`.
     pub fn route(&self, scheme: &str, path: &str) -> String {
         format!("{scheme}{}://{}/{path}", if self.is_secure { "s" } else { "" }, self.base)
+    }
+
+    /// For UDP, which tries one address. A server that was given a name with both kinds listens on IPv4.
+    pub fn resolve(&self, port: u16) -> io::Result<SocketAddr> {
+        let found =
+            format!("{}:{port}", self.host).to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6);
+        found.ok_or_else(|| io::ErrorKind::AddrNotAvailable.into())
     }
 
     /// Blocks for a route's status and body.

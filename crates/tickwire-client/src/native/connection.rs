@@ -1,41 +1,73 @@
-//! Drives the client from a socket and the system's clock.
+//! A client with its driver, and any room that it hosts.
 
+use std::io;
+use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::ops::{Deref, DerefMut};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use tickwire::client::{Action, Client, Notice, Status, Transport};
-use tickwire::{Code, Reason};
+use tickwire::client::{Client, Hosting, Join, Notice, SavedWorld, Status};
+use tickwire::engine::{Action, LOCAL_PATH, Node};
+use tickwire::{Blueprint, Code, Reason};
 
-use super::address::Address;
-use super::socket::{Arrival, Socket};
+use super::driver::{Destination, Driver};
+use super::lan::Listener;
+use super::room::{Order, Report, RoomThread};
 
 /// A [`Client`] on a real network. It dereferences to that client, and leaves the room when dropped.
 ///
-/// Only [`wait_until_joined`](Self::wait_until_joined) blocks, and dropping it for up to 50 ms.
+/// Only [`wait_until_joined`](Self::wait_until_joined) and [`save`](Self::save) block. Dropping it does for up to
+/// 50 ms, or while a room that it hosts passes on.
 pub struct Connection {
     client: Client,
-    address: Address,
-    transport: Option<Transport>,
-    epoch: Instant,
-    socket: Option<Socket>,
-    /// Why the last socket failed.
-    failure: Option<String>,
+    driver: Driver,
+    rules: Vec<Blueprint>,
+    /// Those that it has hosted. All but the last have resigned.
+    rooms: Vec<RoomThread>,
     held: Vec<Notice>,
 }
 
 impl Connection {
-    pub(super) fn new(client: Client, address: Address, transport: Option<Transport>) -> Self {
+    pub(super) fn new(
+        client: Client,
+        destination: Option<Destination>,
+        rules: Vec<Blueprint>,
+    ) -> Self {
         let mut connection = Self {
             client,
-            address,
-            transport,
-            epoch: Instant::now(),
-            socket: None,
-            failure: None,
+            driver: Driver::new(destination),
+            rules,
+            rooms: Vec::new(),
             held: Vec::new(),
         };
         connection.keep_alive();
         connection
+    }
+
+    /// Begins to open a room in this process with no server at all, and to join it. Nobody else can, unless it
+    /// is told to [`listen`](Self::listen).
+    pub fn host_alone(rules: Blueprint, join: Join, hosting: Hosting) -> Result<Self, Reason> {
+        Ok(Self::new(Client::host(join, hosting, vec![rules.clone()], false)?, None, vec![rules]))
+    }
+
+    /// Lets guests into a room from [`host_alone`](Self::host_alone), by WebSocket on an address such as
+    /// `0.0.0.0:9000`. They name this machine as their server, and give the same token as its player did.
+    pub fn listen(&mut self, address: impl ToSocketAddrs) -> io::Result<SocketAddr> {
+        let room = self.rooms.last().filter(|_| self.driver.destination.is_none());
+        let room =
+            room.ok_or_else(|| io::Error::other("only a room from `host_alone` can listen"))?;
+        let socket = TcpListener::bind(address)?;
+        let address = socket.local_addr()?;
+        room.order(Order::Listen(Listener::new(socket)?));
+        Ok(address)
+    }
+
+    /// The room that this player hosts, for [`Hosting::world`]. If it has since ended or passed on, this is the room
+    /// as they last ran it. It blocks for up to a tick.
+    pub fn save(&mut self) -> Result<SavedWorld, Reason> {
+        let not_host = || {
+            Reason::new(Code::NotHost, "only the player whose machine runs the room can save it")
+        };
+        self.rooms.last_mut().ok_or_else(not_host)?.save()
     }
 
     /// Does one drawn frame's work, and returns what has happened since the last. Call it after
@@ -72,44 +104,41 @@ impl Connection {
     }
 
     fn explain(&self, reason: &Reason) -> Reason {
-        match &self.failure {
-            Some(failure) if reason.code() == Code::Unreachable => {
-                Reason::new(Code::Unreachable, format!("cannot reach {}: {failure}", self.address))
+        match self.driver.destination.as_ref().zip(self.driver.failure.as_ref()) {
+            Some((to, failure)) if reason.code() == Code::Unreachable => {
+                Reason::new(Code::Unreachable, format!("cannot reach {}: {failure}", to.address))
             }
             _ => reason.clone(),
         }
     }
 
     fn read(&mut self) -> Duration {
-        let now = self.epoch.elapsed();
-        while let Some(arrival) = self.socket.as_mut().and_then(Socket::poll) {
-            match arrival {
-                Arrival::Opened(transport) => self.client.link_opened(transport, now),
-                Arrival::Packet(packet, time) => {
-                    let time = time.map_or(now, |time| now.min(time - self.epoch));
-                    self.client.link_received(packet, time);
+        let now = self.driver.read(&mut self.client);
+        for report in self.rooms.last().into_iter().flat_map(RoomThread::reports) {
+            match report {
+                Report::Datagram(datagram, time) => {
+                    self.client.path_received(
+                        LOCAL_PATH,
+                        &datagram,
+                        now.min(self.driver.time_of(time)),
+                    );
                 }
-                Arrival::Failed(failure) => {
-                    (self.socket, self.failure) = (None, Some(failure));
-                    self.client.link_closed(now);
-                }
+                Report::Failed(message) => self.client.room_failed(&message),
             }
         }
         now
     }
 
     fn write(&mut self, is_last: bool) {
-        while let Some(action) = self.client.next_action() {
-            match action {
-                Action::Open => self.socket = Some(Socket::open(&self.address, self.transport)),
-                Action::Send(packet) => {
-                    if let Some(socket) = &mut self.socket {
-                        socket.send(packet);
-                    }
+        while let Some(action) = self.driver.write(&mut self.client, is_last) {
+            match (action, self.rooms.last()) {
+                (Action::Host(commission), _) => {
+                    let destination = self.driver.destination_as_found();
+                    self.rooms.push(RoomThread::start(commission, self.rules.clone(), destination));
                 }
-                Action::Close => {
-                    self.socket.take().into_iter().for_each(|socket| socket.close(is_last))
-                }
+                (Action::Direct(_, datagram), Some(room)) => room.order(Order::Datagram(datagram)),
+                (Action::Resign, Some(room)) => room.order(Order::Resign),
+                _ => {}
             }
         }
     }

@@ -11,6 +11,7 @@ use tickwire::Refusal;
 use tickwire::engine::read_reply;
 
 use super::address::Address;
+use super::random;
 use super::websocket::Stream;
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
@@ -116,7 +117,6 @@ impl Services {
         service: impl Display,
         args: impl Serialize,
     ) -> Result<R, Refusal> {
-        let random = || getrandom::u64().expect("the operating system gives random numbers");
         let (key, service) = (format!("{:016x}{:016x}", random(), random()), service.to_string());
         let (deadline, mut is_uncertain) = (Instant::now() + CALL_TIMEOUT, false);
         loop {

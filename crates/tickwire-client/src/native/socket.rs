@@ -13,7 +13,9 @@ use super::webtransport::Session;
 
 /// How long WebTransport has to itself, and how long it has at all, when either transport will do.
 const HEAD_START: Duration = Duration::from_millis(400);
-const PATIENCE: Duration = Duration::from_millis(850);
+const PATIENCE: Duration = Duration::from_millis(750);
+/// How long it has when it is the only one.
+const LONGEST_HANDSHAKE: Duration = Duration::from_secs(10);
 
 pub(super) enum Socket {
     Opening(Receiver<Result<Self, Failure>>),
@@ -33,7 +35,7 @@ impl Socket {
         let address = address.clone();
         Self::Opening(in_background(move || match transport {
             Some(Transport::WebSocket) => Stream::connect(&address).map(Self::Stream),
-            Some(_) => Session::connect(&address).map(Self::Datagrams),
+            Some(_) => Session::connect(&address, LONGEST_HANDSHAKE).map(Self::Datagrams),
             None => Self::best_for(address),
         }))
     }
@@ -41,7 +43,7 @@ impl Socket {
     /// A WebSocket opens meanwhile, so that it is ready if UDP turns out to be blocked.
     fn best_for(address: Address) -> Result<Self, Failure> {
         let (began, copy) = (Instant::now(), address.clone());
-        let session = in_background(move || Session::connect(&copy));
+        let session = in_background(move || Session::connect(&copy, PATIENCE));
         match session.recv_timeout(HEAD_START) {
             Ok(Ok(session)) => return Ok(Self::Datagrams(session)),
             Err(RecvTimeoutError::Timeout) => {}

@@ -1,15 +1,13 @@
-//! A WebTransport session. QUIC must answer its packets at once, so every session of the process is
-//! served by one thread in the background.
+//! A WebTransport session.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::pin::Pin;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use rustls::RootCertStore;
 use serde::Deserialize;
-use tokio::runtime::{Builder, Runtime};
 use wtransport::config::{DnsLookupFuture, DnsResolver};
 use wtransport::quinn::TransportConfig;
 use wtransport::quinn::congestion::BbrConfig;
@@ -19,23 +17,14 @@ use wtransport::{ClientConfig, Connection, Endpoint};
 
 use super::Failure;
 use super::address::{Address, TLS};
+use super::runtime::RUNTIME;
 use super::socket::Arrival;
 
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// Closing discards the datagrams that have yet to leave, so it waits this long.
 const CLOSE_DELAY: Duration = Duration::from_millis(250);
 const LAST_SEND_TIMEOUT: Duration = Duration::from_millis(50);
 /// Datagrams that can wait for the game to read them. More are lost, and sent again.
 const MAX_WAITING: usize = 1024;
-
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-    let runtime = Builder::new_multi_thread()
-        .worker_threads(1)
-        .thread_name("tickwire-quic")
-        .enable_all()
-        .build();
-    runtime.expect("the system gives a thread")
-});
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -53,20 +42,17 @@ pub(super) struct Session {
 
 impl Session {
     /// Blocks until it is open.
-    pub fn connect(address: &Address) -> Result<Self, Failure> {
+    pub fn connect(address: &Address, patience: Duration) -> Result<Self, Failure> {
         let offer = match address.get("transport", &[])? {
             (200, body) => serde_json::from_str(&body)?,
             _ => None,
         };
         let Offer { port, certificate_hash } = offer.ok_or("the server offers no WebTransport")?;
-        let authority = format!("{}:{port}", address.host);
-        // QUIC tries one address. A server that was given a name with both kinds listens on IPv4.
-        let remote =
-            authority.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).ok_or("no address")?;
+        let (authority, remote) = (format!("{}:{port}", address.host), address.resolve(port)?);
         let connection = RUNTIME.block_on(async {
             let endpoint = Endpoint::client(configure(remote, certificate_hash))?;
             let opening = endpoint.connect(format!("https://{authority}/tickwire/connect"));
-            let opened = tokio::time::timeout(HANDSHAKE_TIMEOUT, opening).await;
+            let opened = tokio::time::timeout(patience, opening).await;
             Ok::<_, Failure>(opened.map_err(|_| format!("no answer on UDP port {port}"))??)
         })?;
         let ((sender, arrivals), listener) = (mpsc::sync_channel(MAX_WAITING), connection.clone());

@@ -13,13 +13,9 @@ use tickwire::engine::{JoinParts, Label, Tenancy};
 use tickwire::{Blueprint, Code, Reason};
 
 use self::zones::World;
-use crate::limits::MAX_LISTED_ROOMS;
+use crate::codes::{self, SERVED_LENGTH, name_key};
 use crate::link::Socket;
 use crate::worker::Order;
-
-/// With no vowels a code spells no word, and 0, 1, L and Y are too easily misread.
-const CODE_LETTERS: &[u8] = b"BCDFGHJKMNPQRSTVWXZ23456789";
-const CODE_LENGTH: usize = 5;
 
 #[derive(Clone)]
 pub(crate) struct Directory(Arc<Mutex<Rooms>>);
@@ -63,19 +59,15 @@ pub(crate) struct Reservation {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Listing {
-    game: String,
-    code: String,
-    name: Option<String>,
-    players: u32,
-    max_players: u32,
-    spectators: u32,
-    started: bool,
-    joinable: bool,
-}
-
-/// Bits from the operating system.
-pub(crate) fn random() -> u64 {
-    getrandom::u64().expect("the operating system gives random numbers")
+    pub game: String,
+    pub code: String,
+    pub name: Option<String>,
+    pub players: u32,
+    pub max_players: u32,
+    pub spectators: u32,
+    pub started: bool,
+    pub joinable: bool,
+    pub hosted: bool,
 }
 
 impl Directory {
@@ -108,7 +100,7 @@ impl Directory {
             spectator: join.spectate,
             game: game.clone(),
             label: entry.label.clone(),
-            secret: u128::from(random()) << 64 | u128::from(random()),
+            secret: codes::secret(),
             worker: entry.worker,
         })
     }
@@ -138,14 +130,12 @@ impl Directory {
         self.lock().by_id.entry(room).and_modify(|entry| entry.started = started);
     }
 
-    /// Public rooms: those with a free seat first, then the fullest.
+    /// Public rooms.
     pub fn list(&self, game: Option<&str>) -> Vec<Listing> {
         let rooms = self.lock();
         let wanted =
             |entry: &&Entry| !entry.label.private && game.is_none_or(|game| entry.runs(game));
-        let mut entries: Vec<_> = rooms.by_id.values().filter(wanted).collect();
-        entries.sort_by_key(|entry| (entry.check_seat(false).is_err(), Reverse(entry.players)));
-        entries.into_iter().take(MAX_LISTED_ROOMS).map(Entry::listing).collect()
+        rooms.by_id.values().filter(wanted).map(Entry::listing).collect()
     }
 }
 
@@ -154,7 +144,8 @@ impl Rooms {
     fn choose(&self, game: &Blueprint, join: &JoinParts) -> Result<Option<u64>, Reason> {
         let game = game.schema().name();
         if let Some(typed) = &join.code {
-            let found = self.by_code.get(&plain_code(typed)).filter(|id| self.by_id[id].runs(game));
+            let found =
+                self.by_code.get(&codes::plain(typed)).filter(|id| self.by_id[id].runs(game));
             let missing = || Reason::new(Code::NoSuchRoom, "no room has that code");
             return found.map(|&id| Some(id)).ok_or_else(missing);
         }
@@ -176,10 +167,7 @@ impl Rooms {
         if self.by_id.len() >= self.max_rooms {
             return Err(Code::ServerFull);
         }
-        let letter = |_| char::from(CODE_LETTERS[random() as usize % CODE_LETTERS.len()]);
-        let mut codes =
-            std::iter::repeat_with(|| (0..CODE_LENGTH).map(letter).collect::<String>()).take(100);
-        let code = codes.find(|code| !self.by_code.contains_key(code)).ok_or(Code::ServerFull)?;
+        let code = codes::unused(SERVED_LENGTH, |code| self.by_code.contains_key(code))?;
         let id = self.next_id;
         self.next_id += 1;
         let worker = self.idlest_worker();
@@ -233,6 +221,7 @@ impl Entry {
             spectators: self.spectators,
             started: self.started,
             joinable: self.check_seat(false).is_ok(),
+            hosted: false,
         }
     }
 }
@@ -247,22 +236,4 @@ impl Drop for Reservation {
             rooms.remove(self.label.id);
         }
     }
-}
-
-fn name_key(game: &str, room: &str) -> (String, String) {
-    (game.into(), room.to_lowercase())
-}
-
-/// A code as people type it, perhaps on a keyboard that gives full-width letters.
-fn plain_code(typed: &str) -> String {
-    let narrow = |c: char| match c {
-        '\u{ff01}'..='\u{ff5e}' => char::from((c as u32 - 0xfee0) as u8),
-        _ => c,
-    };
-    typed
-        .chars()
-        .map(narrow)
-        .filter(|c| c.is_alphanumeric())
-        .map(|c| c.to_ascii_uppercase())
-        .collect()
 }

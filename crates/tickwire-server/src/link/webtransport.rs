@@ -31,7 +31,7 @@ impl Session {
         Self { connection, arrivals, channel: Channel::new(MAX_HELLO_BYTES), epoch: Instant::now() }
     }
 
-    /// Waits for a packet, while the session is still at the door.
+    /// Waits for a packet, while the session is on the runtime.
     pub async fn next_packet(&mut self) -> Result<Vec<u8>, Code> {
         while !self.channel.assemble()? {
             let arrival = self.arrivals.recv().await.ok_or(Code::LinkLost)?;

@@ -71,6 +71,12 @@ impl Channel {
         self.receiver.max_packet_bytes = max_packet_bytes;
     }
 
+    /// Says whether datagrams now take a path that can lose them, as at first. On one that cannot, none is
+    /// repeated unasked. A change means that those on their way may be gone, so they are due again.
+    pub(crate) fn set_lossy(&mut self, is_lossy: bool) {
+        self.sender.set_lossy(is_lossy);
+    }
+
     /// Queues a packet for `transmit`.
     pub fn send(&mut self, packet: &[u8]) {
         self.sender.push(packet);
@@ -138,6 +144,11 @@ impl Channel {
     /// True from when pieces must wait for room among those on their way, until most have arrived.
     pub fn is_congested(&self) -> bool {
         self.sender.is_congested
+    }
+
+    /// As acknowledgements have measured it.
+    pub(crate) fn round_trip(&self) -> Duration {
+        self.sender.round_trip
     }
 
     /// Whether the other end has everything.

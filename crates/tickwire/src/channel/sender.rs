@@ -23,9 +23,10 @@ pub(super) struct Sender {
     /// As the other end reports it, in 256ths.
     loss: u8,
     /// It includes the other end's wait to acknowledge.
-    round_trip: Duration,
+    pub round_trip: Duration,
     /// A piece that was first sent then has arrived, so any last sent earlier is lost.
     arrived_from: Duration,
+    is_lossy: bool,
     pub is_congested: bool,
 }
 
@@ -35,6 +36,8 @@ struct Kept {
     ends_packet: bool,
     is_small: bool,
     has_arrived: bool,
+    /// Whether it was last sent on a path that has since been left.
+    is_stranded: bool,
     sends: u8,
     timeouts: u8,
     first_sent: Duration,
@@ -52,12 +55,21 @@ impl Sender {
             loss,
             round_trip: FIRST_ROUND_TRIP,
             arrived_from,
+            is_lossy: true,
             is_congested,
         }
     }
 
     pub fn len(&self) -> usize {
         self.pieces.len()
+    }
+
+    pub fn set_lossy(&mut self, is_lossy: bool) {
+        if std::mem::replace(&mut self.is_lossy, is_lossy) != is_lossy {
+            self.pieces
+                .iter_mut()
+                .for_each(|piece| (piece.is_stranded, piece.timeouts) = (true, 0));
+        }
     }
 
     pub fn push(&mut self, packet: &[u8]) {
@@ -80,6 +92,7 @@ impl Sender {
     /// is overloaded, and repeating large packets would make that worse.
     fn repeats(&self) -> (u8, u8) {
         match self.loss {
+            _ if !self.is_lossy => (0, 0),
             0 => (2, 0),
             1..=4 => (4, 1),
             5..=64 => (4, 2),
@@ -101,7 +114,8 @@ impl Sender {
             let may_repeat = piece.sends <= if piece.is_small { small } else { large };
             let patience =
                 (timeout * (1 << piece.timeouts.min(4))).min(LONGEST_TIMEOUT.max(timeout));
-            let is_due = piece.sends == 0
+            let is_due = std::mem::take(&mut piece.is_stranded)
+                || piece.sends == 0
                 || may_repeat && (has_new && !waited.is_zero() || waited >= REPEAT_DELAY)
                 || piece.last_sent < self.arrived_from;
             if piece.has_arrived || !is_due && waited < patience {

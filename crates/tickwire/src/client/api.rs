@@ -22,7 +22,8 @@ impl Client {
 
     /// What a new client needs to take this seat over.
     pub fn ticket(&self) -> Option<Ticket> {
-        self.seat.as_ref()?.ticket
+        let ticket = self.seat.as_ref()?.ticket;
+        self.tunnel.as_ref().map_or(ticket, |tunnel| Some(tunnel.uplink.as_ref()?.ticket))
     }
 
     /// The game's schema, as the server sent it.
@@ -41,9 +42,12 @@ impl Client {
         seat.playback.current.as_ref().map_or(&seat.rows, |shown| &shown.rows).tick
     }
 
-    /// What its latest link runs on, once it has had one.
+    /// What its latest link to the server runs on, once it has had one.
     pub fn transport(&self) -> Option<Transport> {
-        self.connection.transport
+        match &self.tunnel {
+            Some(tunnel) => tunnel.uplink.as_ref()?.connection.transport,
+            None => self.connection.transport,
+        }
     }
 
     /// Figures for an overlay.
@@ -157,8 +161,14 @@ impl Client {
     /// Gives up the seat at once, after any requests that have yet to go out.
     pub fn leave(&mut self) {
         if self.connection.is_live() {
+            if let Some(tunnel) = &mut self.tunnel {
+                tunnel.hang_up(&mut self.connection);
+            }
             self.write_link(self.now);
-            append(&mut self.connection.outgoing, &Up::Leave);
+            // A room on this machine first keeps itself as it stands, for `save`, and then frees the seat.
+            if self.path() != super::RoomPath::Local {
+                append(&mut self.connection.outgoing, &Up::Leave);
+            }
             self.connection.flush_at_once(self.now);
         }
         self.close(Code::Left.into());

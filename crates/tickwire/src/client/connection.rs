@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::Transport;
+use super::{Action, Transport};
 use crate::channel::Channel;
 use crate::limits::{
     CLIENT_SILENCE_LIMIT, DATAGRAM_BACKLOG_BYTES, JOIN_TIMEOUT, MAX_SERVER_PACKET_BYTES,
@@ -14,15 +14,6 @@ use crate::netem::{Conditions, Lane};
 const FIRST_RETRY: Duration = Duration::from_millis(100);
 const LONGEST_RETRY: Duration = Duration::from_secs(2);
 const LAST_REPEATS: u32 = 3;
-
-/// What a client asks of its transport.
-#[derive(Clone, Debug, PartialEq)]
-#[allow(missing_docs, reason = "the names say it")]
-pub enum Action {
-    Open,
-    Send(Vec<u8>),
-    Close,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -37,7 +28,7 @@ enum State {
     Ended,
 }
 
-pub(super) struct Connection {
+pub(crate) struct Connection {
     state: State,
     pub actions: VecDeque<Action>,
     /// Messages for the next packet.
@@ -88,6 +79,11 @@ impl Connection {
                 .then(|| (Channel::new(MAX_SERVER_PACKET_BYTES), now));
             self.send(hello, now);
         }
+    }
+
+    /// See [`Channel::set_lossy`].
+    pub fn set_lossy(&mut self, is_lossy: bool) {
+        self.channel.iter_mut().for_each(|(channel, _)| channel.set_lossy(is_lossy));
     }
 
     pub fn arrived(&mut self, packet: Option<Vec<u8>>, now: Duration) {
@@ -145,6 +141,12 @@ impl Connection {
         self.state = State::Waiting { until: now + self.retry_after };
         self.retry_after = (self.retry_after * 2).clamp(FIRST_RETRY, LONGEST_RETRY);
         now.saturating_sub(*self.lost_at.get_or_insert(now))
+    }
+
+    /// Gives up on the present link through no fault of its own, so the next is asked for at once.
+    pub fn start_over(&mut self, now: Duration) {
+        (self.lost_at, self.retry_after) = (None, Duration::ZERO);
+        self.retry(now);
     }
 
     /// Sends the last of everything at once, whatever the simulated network would do with it.

@@ -7,8 +7,10 @@ mod api;
 mod arrivals;
 mod connection;
 mod decoder;
+mod hosted;
 mod input_clock;
 mod local;
+pub(crate) mod node;
 mod notice;
 mod outgoing;
 mod playback;
@@ -16,21 +18,22 @@ mod prediction;
 mod receive;
 mod scene;
 mod stats;
+mod tunnel;
 mod update;
 mod view;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-#[doc(hidden)]
-pub use connection::Action;
+pub(crate) use connection::Connection;
+pub use hosted::RoomPath;
 pub use local::{Run, Viewer};
+pub(crate) use node::{Action, Node};
 pub use notice::{Notice, RequestId};
 pub use playback::Interpolation;
 pub use stats::Stats;
 pub use view::EntityView;
 
-use self::connection::Connection;
 use self::decoder::Decoder;
 use self::input_clock::InputClock;
 use self::local::Local;
@@ -39,8 +42,11 @@ use self::playback::Playback;
 use self::prediction::Prediction;
 use self::scene::Scene;
 use self::stats::Meter;
+use self::tunnel::Tunnel;
 use self::view::KindCache;
 use crate::data::{Precision, Snapshot, Value};
+use crate::hosted::Founding;
+pub use crate::hosted::{Hosting, SavedWorld};
 pub use crate::netem::Conditions;
 use crate::protocol::{Hello, Intent};
 pub use crate::protocol::{Join, Lobby, Member, Ticket};
@@ -77,7 +83,12 @@ pub struct Client {
     intent: Option<Intent>,
     rules: Vec<Blueprint>,
     status: Status,
+    /// To its room, wherever that runs.
     connection: Connection,
+    /// What carries that, in a room that a player hosts.
+    tunnel: Option<Box<Tunnel>>,
+    /// The room that it is to open, until the relay has answered.
+    founding: Option<Box<Founding>>,
     seat: Option<Seat>,
     /// If it runs the room itself.
     local: Option<Local>,
@@ -117,6 +128,8 @@ struct Seat {
     waiting: VecDeque<(Tick, Notice)>,
     /// Whether it has moved to a zone whose state has yet to be shown.
     is_arriving: bool,
+    /// Whether the room has passed to another host, which has yet to welcome it.
+    is_migrating: bool,
 }
 
 impl Seat {
@@ -140,6 +153,7 @@ impl Seat {
             scene: Default::default(),
             waiting: VecDeque::new(),
             is_arriving: false,
+            is_migrating: false,
         }
     }
 
@@ -154,8 +168,6 @@ impl Seat {
     }
 }
 
-/// The transport's side. A driver performs each [`Action`], and reports only on its latest link.
-/// Times count from any fixed moment.
 #[doc(hidden)]
 impl Client {
     pub fn new(join: Join, rules: Vec<Blueprint>) -> Self {
@@ -172,6 +184,8 @@ impl Client {
             rules,
             status: Status::Joining,
             connection: Connection::new(),
+            tunnel: None,
+            founding: None,
             seat: None,
             local: None,
             lobby: Lobby::default(),
@@ -194,11 +208,7 @@ impl Client {
         self.connection.send(packet.into(), now);
     }
 
-    pub fn next_action(&mut self) -> Option<Action> {
-        self.connection.actions.pop_front()
-    }
-
-    pub fn link_opened(&mut self, transport: Transport, now: Duration) {
+    fn say_hello(&mut self, transport: Transport, now: Duration) {
         let known =
             self.rules.iter().map(|rules| (rules.schema().name().into(), rules.fingerprint()));
         let held = self.seat.as_ref().and_then(|seat| Some((seat.ticket?, seat.received)));
@@ -207,13 +217,40 @@ impl Client {
         let hello = Hello { known: known.collect(), intent }.to_bytes();
         self.connection.opened(transport, hello, now);
     }
+}
 
-    /// Takes a WebSocket's message, or a datagram.
-    pub fn link_received(&mut self, packet: Vec<u8>, now: Duration) {
-        self.connection.arrived(Some(packet), now);
+#[doc(hidden)]
+impl Node for Client {
+    fn next_action(&mut self) -> Option<Action> {
+        match &mut self.tunnel {
+            Some(tunnel) => tunnel.next_action(),
+            None => self.connection.actions.pop_front(),
+        }
     }
 
-    pub fn link_closed(&mut self, now: Duration) {
-        self.connection.arrived(None, now);
+    fn link_opened(&mut self, transport: Transport, now: Duration) {
+        match self.uplink() {
+            Some(uplink) => uplink.opened(transport, now),
+            None => self.say_hello(transport, now),
+        }
+    }
+
+    fn link_received(&mut self, packet: Option<Vec<u8>>, now: Duration) {
+        match self.uplink() {
+            Some(uplink) => uplink.connection.arrived(packet, now),
+            None => self.connection.arrived(packet, now),
+        }
+    }
+
+    fn path_described(&mut self, path: u32, description: &str, now: Duration) {
+        if let Some(tunnel) = &mut self.tunnel {
+            tunnel.path_described(path, description, now);
+        }
+    }
+
+    fn path_received(&mut self, path: u32, datagram: &[u8], now: Duration) {
+        if let Some(tunnel) = &mut self.tunnel {
+            tunnel.path_received(path, datagram, &mut self.connection, now);
+        }
     }
 }

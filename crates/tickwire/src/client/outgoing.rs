@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::Connection;
 use super::RequestId;
-use super::connection::Connection;
 use crate::data::{Payload, Precision, Value};
 use crate::limits::{MAX_CLIENT_PACKET_BYTES, MAX_UNANSWERED_BYTES, MAX_UNANSWERED_REQUESTS};
 use crate::protocol::{Low16, Request, Up, ViewTime, append, encoded};

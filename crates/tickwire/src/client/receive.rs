@@ -8,7 +8,9 @@ use super::outgoing::Requests;
 use super::scene::Context;
 use super::{Client, Notice, RequestId, Seat, Status};
 use crate::data::{Payload, Precision, Value};
-use crate::limits::{MAX_SEATS, MAX_WAITING_NOTICES, PING_INTERVAL, SERVER_SILENCE_LIMIT};
+use crate::limits::{
+    HOSTLESS_LIMIT, MAX_SEATS, MAX_WAITING_NOTICES, PING_INTERVAL, SERVER_SILENCE_LIMIT,
+};
 use crate::protocol::{Down, Frame, Up, Welcome, append, messages};
 use crate::schema::Schema;
 use crate::{Code, PlayerId, Reason};
@@ -24,16 +26,27 @@ impl Client {
 
     pub(super) fn read_link(&mut self, now: Duration) {
         self.now = now;
+        // What the room said before the relay sent this client away comes first.
+        let relayed = self.read_relay(now);
+        self.read_packets(now);
+        if let Err(reason) = relayed {
+            self.close(reason);
+        } else if self.connection.poll(now) {
+            self.lose_link();
+        }
+    }
+
+    pub(super) fn read_packets(&mut self, now: Duration) {
         while let Some((arrival, packet)) = self.connection.next_arrival(now) {
             let Some(packet) = packet else { return self.lose_link() };
+            if self.take_up_relay(&packet) {
+                return self.read_link(now);
+            }
             self.meter.stats.bytes += packet.len() as u64;
             let handled = messages(&packet).try_for_each(|message| self.handle(message?, arrival));
             if let Err(reason) = handled {
                 return self.close(reason);
             }
-        }
-        if self.connection.poll(now) {
-            self.lose_link();
         }
     }
 
@@ -50,14 +63,25 @@ impl Client {
             }
         }
         connection.flush(now);
+        self.write_relay(now);
     }
 
     fn lose_link(&mut self) {
         // A first join is not retried: the player is at hand, and should hear of it at once.
         let Some(seat) = &self.seat else { return self.close(Code::Unreachable.into()) };
-        if self.connection.retry(self.now) > seat.schema.seat_hold() + SERVER_SILENCE_LIMIT {
+        // A seat's hold does not run down while its room has no host.
+        let hostless = if self.tunnel.is_some() { HOSTLESS_LIMIT } else { Duration::ZERO };
+        if self.connection.retry(self.now)
+            > seat.schema.seat_hold().max(hostless) + SERVER_SILENCE_LIMIT
+        {
             self.close(Code::LinkLost.into());
-        } else if self.status == Status::Joined {
+        } else {
+            self.begin_reconnecting();
+        }
+    }
+
+    pub(super) fn begin_reconnecting(&mut self) {
+        if self.status == Status::Joined {
             self.status = Status::Reconnecting;
             self.notices.push(Notice::Reconnecting);
         }
@@ -68,12 +92,20 @@ impl Client {
             return;
         }
         self.connection.end();
+        if let Some(tunnel) = &mut self.tunnel {
+            tunnel.leave(&mut self.connection, reason.code(), self.now);
+        }
+        self.wind_up(&reason);
+        self.status = Status::Closed(reason.clone());
+        self.notices.push(Notice::Closed(reason));
+    }
+
+    /// Shows all that the room has sent, and fails the requests that it will never answer.
+    pub(super) fn wind_up(&mut self, reason: &Reason) {
         self.show_the_rest();
         let failed = |request| Notice::Answered { request, result: Err(reason.clone()) };
         self.notices
             .extend(self.seat.iter_mut().flat_map(|seat| seat.requests.abandon()).map(failed));
-        self.status = Status::Closed(reason.clone());
-        self.notices.push(Notice::Closed(reason));
     }
 
     fn handle(&mut self, message: Down, arrival: Duration) -> Result<(), Reason> {
@@ -140,12 +172,9 @@ impl Client {
     fn enter_zone(&mut self, player: PlayerId) {
         self.show_the_rest();
         let Some(seat) = &mut self.seat else { return };
-        let context = Context { schema: &seat.schema, layouts: &seat.layouts, player: seat.player };
-        seat.scene.begin_pass();
-        seat.scene.end_pass(context, &mut self.notices);
-        (seat.player, seat.is_arriving) = (player, true);
-        (seat.decoder, seat.playback) = (Decoder::new(None), Default::default());
-        seat.prediction.restart(player);
+        seat.empty_scene(&mut self.notices);
+        seat.restart(player);
+        seat.is_arriving = true;
         seat.requests.void_local();
         seat.inputs.void_local();
     }
@@ -173,6 +202,7 @@ impl Client {
         if self.seat.is_none() {
             self.take_seat(welcome)?;
         }
+        self.finish_migrating(welcome.player);
         let seat = self.seat.as_mut().expect("the seat was just taken");
         if let Some(Local::Peer(peer)) = &mut self.local {
             peer.welcomed(&mut self.connection.outgoing);
@@ -218,6 +248,19 @@ impl Client {
 }
 
 impl Seat {
+    pub(super) fn empty_scene(&mut self, notices: &mut Vec<Notice>) {
+        let context = Context { schema: &self.schema, layouts: &self.layouts, player: self.player };
+        self.scene.begin_pass();
+        self.scene.end_pass(context, notices);
+    }
+
+    /// Prepares for frames whose ticks do not follow from the last.
+    pub(super) fn restart(&mut self, player: PlayerId) {
+        (self.player, self.decoder, self.playback) =
+            (player, Decoder::new(None), Default::default());
+        self.prediction.restart(player);
+    }
+
     fn take_frame(&mut self, frame: &Frame, arrival: Duration) -> Result<(), Code> {
         let mut snapshot = self.playback.spare();
         self.decoder.decode(frame, &self.layouts, &mut snapshot)?;

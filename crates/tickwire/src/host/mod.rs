@@ -4,7 +4,9 @@
 //! timeouts count those calls.
 
 mod calls;
+mod estate;
 mod inputs;
+mod link;
 mod mail;
 mod outbox;
 mod peers;
@@ -22,6 +24,7 @@ mod tests;
 
 use calls::Calls;
 pub use calls::Tenancy;
+pub use link::Link;
 pub use mail::Mail;
 use peers::Referee;
 use replication::Replicator;
@@ -32,19 +35,6 @@ use crate::protocol::{Down, Member, Ticket, append, goodbye};
 use crate::replay::Recorder;
 use crate::sim::{Entry, turn_order};
 use crate::{Blueprint, Code, Game, PlayerId, Reason, Room, Simulation, TickLog};
-
-/// Carries packets to and from one client, reliably and in order. Nothing here may block.
-pub trait Link {
-    /// The next packet that has arrived. An error ends the link: `LinkLost` keeps the seat for a
-    /// return, and any other code is the client's fault.
-    fn receive(&mut self) -> Result<Option<&[u8]>, Code>;
-    /// Queues a packet.
-    fn send(&mut self, packet: &[u8]);
-    /// Whether earlier packets are still waiting to leave.
-    fn is_congested(&mut self) -> bool;
-    /// Called at the end of every tick, for a link that has timers of its own.
-    fn flush(&mut self) {}
-}
 
 /// How a room is found.
 #[derive(Clone, Debug, Default)]
@@ -87,6 +77,10 @@ pub struct Host<L> {
     /// In order of joining.
     sessions: Vec<Session<L>>,
     next_player: PlayerId,
+    /// The number of a new seat's first request.
+    first_request: u64,
+    /// Whether the seats of players who leave are kept for them.
+    pub(crate) is_persistent: bool,
     /// A room uses one or the other: the second if it runs on its peers.
     replicator: Replicator,
     referee: Referee,
@@ -106,18 +100,24 @@ impl<L: Link> Host<L> {
     pub fn new(blueprint: &Blueprint, seed: u64, label: Label) -> Self {
         let zone = label.zone.as_deref().or(blueprint.schema().entrance()).unwrap_or_default();
         let sim = Simulation::in_zone(blueprint, seed, zone);
+        Self::on(blueprint, sim, label)
+    }
+
+    fn on(blueprint: &Blueprint, sim: Simulation, label: Label) -> Self {
         Self {
             blueprint: blueprint.clone(),
             label,
             phase: (sim.stage.facts.started, None),
+            referee: Referee::at(sim.tick()),
             sim,
             log: TickLog::default(),
             last_log: TickLog::default(),
             logs: None,
             recorder: None,
-            referee: Referee::default(),
             sessions: Vec::new(),
             next_player: PlayerId::FIRST,
+            first_request: 0,
+            is_persistent: false,
             replicator: Replicator::new(blueprint),
             news: Vec::new(),
             packet: Vec::new(),
@@ -170,15 +170,18 @@ impl<L: Link> Host<L> {
 
     /// Seats a client, or tells it why not.
     pub fn join(&mut self, link: L, arrival: Arrival) {
-        if let Err(code) = self.check_seat(arrival.spectator) {
+        if let Some(index) = self.seat_for(&arrival) {
+            return self.reseat(index, link, arrival);
+        } else if let Err(code) = self.check_seat(arrival.spectator) {
             return self.refuse(link, code.into());
         }
         let id = self.new_player();
         let Arrival { name, spectator, secret, reservation, tenancy } = arrival;
-        let name = if name.is_empty() { format!("Player {id}") } else { name };
+        let name = if name.is_empty() { made_up_name(id) } else { name };
         let member = Member { id, name, ready: false, connected: true, spectator };
         let ticket = Ticket::new(self.label.id, secret);
         let mut session = Session::new(member, ticket, reservation, tenancy);
+        session.next_request = self.first_request;
         if !spectator {
             let (name, account) = (&session.member.name, session.account());
             self.log.push(Entry::Join { player: id, name, account });
@@ -243,7 +246,7 @@ impl<L: Link> Host<L> {
     }
 
     fn seat_of(&self, ticket: Ticket) -> Option<usize> {
-        self.sessions.iter().position(|session| session.ticket.secret() == ticket.secret())
+        self.sessions.iter().position(|it| it.ticket.secret() == ticket.secret() && !it.is_dormant)
     }
 
     /// Closes the room on its next tick.
@@ -315,7 +318,17 @@ impl<L: Link> Host<L> {
             {
                 self.drop_link(index);
             }
+            None if session.is_dormant => {}
             None if session.is_forfeit => session.dismiss(Code::Left),
+            // The room has changed hosts. The rules need not hear of a player who follows it in time.
+            None if session.member.connected => {
+                session.absent_ticks += 1;
+                if session.absent_ticks >= schema.ticks_in(SERVER_SILENCE_LIMIT) {
+                    self.drop_link(index);
+                }
+            }
+            // The room runs in this player's process, so they are only busy.
+            None if self.sim.stage.facts.lead == Some(session.member.id) => {}
             None if session.absent_ticks >= schema.ticks_in(schema.seat_hold()) => {
                 session.dismiss(Code::SeatExpired);
             }
@@ -352,8 +365,13 @@ impl<L: Link> Host<L> {
             if reason.code() == Code::Left {
                 session.turns.flush(&mut self.log);
             }
-            self.log.push(Entry::Leave(session.member.id));
-            append(&mut self.news, &Down::MemberLeft(session.member.id));
+            if self.is_persistent && !session.member.spectator && reason.code() != Code::Kicked {
+                self.sessions.insert(index, Session::dormant(&session.save(), self.first_request));
+                self.set_connected(index, false);
+            } else {
+                self.log.push(Entry::Leave(session.member.id));
+                append(&mut self.news, &Down::MemberLeft(session.member.id));
+            }
             self.send_away(session, reason);
         }
     }
@@ -370,4 +388,8 @@ impl<L: Link> Host<L> {
     fn index_of(&self, player: PlayerId) -> Option<usize> {
         self.sessions.iter().position(|session| session.member.id == player)
     }
+}
+
+fn made_up_name(player: PlayerId) -> String {
+    format!("Player {player}")
 }

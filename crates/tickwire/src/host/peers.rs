@@ -27,6 +27,12 @@ pub(super) struct Referee {
     state_bytes: usize,
 }
 
+impl Referee {
+    pub fn at(due: Tick) -> Self {
+        Self { due, ..Self::default() }
+    }
+}
+
 /// How one seat follows the log.
 #[derive(Default)]
 pub(super) struct Following {
@@ -186,9 +192,20 @@ impl<L: Link> Host<L> {
         let following = &mut self.sessions[index].following;
         let per_tick = 1.0 / schema.ticks_in(REPAIR_INTERVAL) as f32;
         if !following.repairs.admit(1.0, now, per_tick, MAX_REPAIRS) {
-            let report = following.report.as_ref();
-            let told = |report| format!("this peer keeps coming apart from the room: {report}");
-            return Err(report.map_or(Code::Desync.into(), |r| Reason::new(Code::Desync, told(r))));
+            let last = following
+                .report
+                .as_ref()
+                .map(|report| format!("; it was last repaired because {report}"));
+            let message = format!(
+                "this peer keeps coming apart from the room, now on tick {tick}{}",
+                last.unwrap_or_default()
+            );
+            let peer = self.sessions[index].member.id;
+            self.replicator
+                .warnings
+                .waiting
+                .push(format!("peer {peer} has lost its seat: {message:?}"));
+            return Err(Reason::new(Code::Desync, message));
         }
         let kept = self.referee.states.iter().find(|(kept, _)| *kept == tick);
         let checkpoint = kept.map(|(_, state)| checkpoint_of(schema, state));

@@ -50,7 +50,8 @@ impl<L: Link> Host<L> {
             }
             _ => None,
         };
-        for Session { member, connection, outbox, viewpoint, .. } in &mut self.sessions {
+        let awake = self.sessions.iter_mut().filter(|session| !session.is_dormant);
+        for Session { member, connection, outbox, viewpoint, .. } in awake {
             let is_addressed = match to {
                 Recipients::Everyone => true,
                 Recipients::These(players) => players.contains(&member.id),
@@ -151,6 +152,18 @@ impl<L: Link> Host<L> {
             connection.link.send(packet);
         } else {
             connection.held.extend_from_slice(packet);
+        }
+    }
+
+    /// Sends what would wait for a later tick, since there will be none.
+    pub(crate) fn send_the_rest(&mut self) {
+        for Session { connection, outbox, .. } in &mut self.sessions {
+            let Some(connection) = connection.as_mut().filter(|it| it.welcomed) else { continue };
+            let mut packet = std::mem::take(&mut connection.held);
+            outbox.write_unsent(&mut packet, usize::MAX);
+            if !packet.is_empty() {
+                connection.link.send(&packet);
+            }
         }
     }
 

@@ -20,6 +20,8 @@ pub(super) struct Session<L> {
     pub has_spoken: bool,
     /// Whether it has said that it will not be back once its link ends.
     pub is_forfeit: bool,
+    /// Whether it is kept, with no ticket, for a player who has left a persistent room.
+    pub is_dormant: bool,
     pub inputs: InputQueue,
     /// In place of that, in a room that runs on its peers.
     pub turns: Turns,
@@ -79,6 +81,7 @@ impl<L> Session<L> {
             absent_ticks: 0,
             has_spoken: false,
             is_forfeit: false,
+            is_dormant: false,
             inputs: InputQueue::default(),
             turns: Turns::default(),
             following: Following::default(),

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::append;
+use super::{append, clean_name};
 use crate::limits::MAX_HELLO_BYTES;
 use crate::{Blueprint, Code, Reason};
 
@@ -20,7 +20,7 @@ pub struct Join(#[doc(hidden)] pub JoinParts);
 
 /// The wire form of a [`Join`].
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 #[allow(missing_docs, reason = "`Join`'s methods describe them")]
 pub struct JoinParts {
     pub game: String,
@@ -32,6 +32,7 @@ pub struct JoinParts {
     pub spectate: bool,
     pub token: String,
     pub secret: String,
+    pub relay_only: bool,
 }
 
 impl fmt::Debug for JoinParts {
@@ -86,6 +87,11 @@ impl Join {
     /// Joins as the account that has this secret. Any other seat of that account ends first.
     pub fn secret(self, secret: &str) -> Self {
         Self(JoinParts { secret: secret.into(), ..self.0 })
+    }
+
+    /// In a room that a player hosts, never tries a direct path, so that no other player learns this one's address.
+    pub fn relay_only(self) -> Self {
+        Self(JoinParts { relay_only: true, ..self.0 })
     }
 }
 
@@ -153,6 +159,25 @@ pub enum Intent {
     Join(Join),
     /// An old seat, with the count of reliable messages received, unless the client has restarted.
     Resume(Ticket, Option<u64>),
+    /// The first seat of a new room, which this client will run.
+    Host(Join),
+}
+
+impl JoinParts {
+    /// With its names as they will be shown.
+    pub fn cleaned(self) -> Result<Self, Reason> {
+        let room = self.room.as_deref().map(clean_name).transpose()?;
+        if room.as_deref() == Some("") {
+            return Err(Reason::new(Code::BadName, "the room's name is empty"));
+        }
+        if self.code.is_some() && (self.create || room.is_some()) {
+            return Err(Reason::new(
+                Code::Malformed,
+                "a code cannot be combined with `create` or `room`",
+            ));
+        }
+        Ok(Self { name: clean_name(&self.name)?, room, ..self })
+    }
 }
 
 impl Hello {
@@ -181,17 +206,22 @@ impl Hello {
         }
     }
 
+    pub(crate) fn fingerprint_of(&self, game: &str) -> Option<u64> {
+        self.known.iter().find(|(name, _)| name == game).map(|(_, fingerprint)| *fingerprint)
+    }
+
     /// Refuses a client that holds another version of this game's rules, or lacks rules that it must run.
     pub fn check(&self, blueprint: &Blueprint) -> Result<(), Reason> {
         let game = blueprint.schema().name();
-        if self.known.iter().any(|(name, hash)| name == game && *hash != blueprint.fingerprint()) {
+        let held = self.fingerprint_of(game);
+        if held.is_some_and(|held| held != blueprint.fingerprint()) {
             let message = format!(
-                "the client and the server were built from different versions of `{game}`; \
+                "the client and the room were built from different versions of `{game}`; \
                  rebuild the client (for a page: `build --target web`), or reload it"
             );
             return Err(Reason::new(Code::SchemaMismatch, message));
         }
-        if blueprint.schema().runs_on_peers() && self.known.iter().all(|(name, _)| name != game) {
+        if blueprint.schema().runs_on_peers() && held.is_none() {
             let message =
                 format!("`{game}` runs in lockstep or rollback, so its clients need its rules");
             return Err(Reason::new(Code::NeedsRules, message));

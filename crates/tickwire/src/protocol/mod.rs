@@ -125,6 +125,16 @@ pub(crate) enum Down<'a> {
         due: Tick,
         heard: Tick,
     },
+    /// In place of a welcome: a player hosts this room, and the link now carries the relay's messages.
+    Relayed(Relayed),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Relayed {
+    pub ticket: Ticket,
+    /// To give with the ticket, in place of a count of messages.
+    pub instance: u32,
+    pub stun_port: Option<u16>,
 }
 
 impl Down<'_> {

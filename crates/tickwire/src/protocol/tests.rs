@@ -8,7 +8,7 @@ use proptest::sample::Index;
 use xxhash_rust::xxh64::xxh64;
 
 use super::{Down, Hello, Intent, Join, Request, Up, encoded, messages};
-use crate::client::{Action, Client, Status};
+use crate::client::{Action, Client, Node, Status};
 use crate::data::{Fit, Payload, Precision, Value};
 use crate::host::{Arrival, Host, Label, Link};
 use crate::schema::Schema;
@@ -70,7 +70,7 @@ fn play_back(packets: Vec<Vec<u8>>, rules: Vec<Blueprint>) -> Client {
     assert_eq!(client.next_action(), Some(Action::Open));
     client.link_opened(crate::client::Transport::WebSocket, Duration::ZERO);
     for (tick, packet) in (0..).zip(packets) {
-        client.link_received(packet, Duration::from_millis(33 * tick));
+        client.link_received(Some(packet), Duration::from_millis(33 * tick));
         client.update_at(Duration::from_millis(33 * tick));
         client.entities().for_each(|entity| drop(entity.fields()));
     }

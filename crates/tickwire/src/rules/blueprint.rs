@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Dynamic, Game, Rules, Setup, typed};
-use crate::EntityId;
 use crate::data::Stamp;
 use crate::schema::{Layout, Netcode, Schema, SchemaError};
 use crate::world::{Entities, Records, Rows, Tag};
+use crate::{Code, EntityId, Reason};
 
 /// A game's checked schema with its rules, from which rooms and predicting clients are made. It is
 /// cheap to clone.
@@ -57,8 +57,12 @@ impl Blueprint {
     /// The same game, for a server to run in lockstep or rollback. Its clients need the rules, as they
     /// are. This refuses a game that hides anything from anyone.
     pub fn on_peers(&self, netcode: Netcode) -> Result<Self, SchemaError> {
+        self.with_netcode(Some(netcode))
+    }
+
+    pub(crate) fn with_netcode(&self, netcode: Option<Netcode>) -> Result<Self, SchemaError> {
         let mut schema = self.schema().clone();
-        schema.settings.netcode = Some(netcode);
+        schema.settings.netcode = netcode;
         Self::new(schema, self.0.rules.clone(), self.0.rows.clone())
     }
 
@@ -72,6 +76,19 @@ impl Blueprint {
             rules,
             rows,
         })))
+    }
+
+    /// A game's rules, among those that a client holds.
+    #[doc(hidden)]
+    pub fn find<'a>(held: &'a [Self], game: &str) -> Result<&'a Self, Reason> {
+        held.iter().find(|blueprint| blueprint.schema().name() == game).ok_or_else(|| {
+            let names: Vec<_> = held.iter().map(|blueprint| blueprint.schema().name()).collect();
+            let held = if names.is_empty() { "none".into() } else { names.join(", ") };
+            Reason::new(
+                Code::NeedsRules,
+                format!("this needs the rules of `{game}` (the client has: {held})"),
+            )
+        })
     }
 
     /// The game's schema.

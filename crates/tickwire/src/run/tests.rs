@@ -56,7 +56,7 @@ fn the_format_of_a_log_is_frozen() {
     let (game, ticket, log) = honest();
     assert_eq!(
         log.as_str(),
-        "VFdSTgEAAAcoupndmDx5A3sBAQIDAgAEAAgBAQAAAgMCAAQABgEBAgAEAwIABAAEAQEAAAYDAgAEAAIBAQIACA=="
+        "VFdSTgEAAAcol3FKEvfBB6wBAQIDAgAEAAgBAQAAAgMCAAQABgEBAgAEAwIABAAEAQEAAAYDAgAEAAIBAQIACA=="
     );
     assert_eq!(log.verify(&game, &ticket).unwrap().game::<Tally>().total, 32);
 }

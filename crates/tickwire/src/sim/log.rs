@@ -71,6 +71,13 @@ pub(crate) enum Entry<'a> {
         message: &'a [u8],
     },
     Reply(#[serde(borrow)] Reply<'a>),
+    /// This player's machine now runs the room.
+    Lead(PlayerId),
+    /// A kept seat that had no account now has one.
+    Claim {
+        player: PlayerId,
+        account: AccountId,
+    },
 }
 
 /// Everything that reached a room for one tick, in order: joins, departures, inputs, commands and

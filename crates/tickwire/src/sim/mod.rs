@@ -166,7 +166,13 @@ impl Simulation {
             Entry::Rename { player, name } => {
                 self.stage.facts.player_mut(player).into_iter().for_each(|p| p.name = name.into());
             }
+            Entry::Claim { player, account } => {
+                if let Some(player) = self.stage.facts.player_mut(player) {
+                    player.account = Some(account);
+                }
+            }
             Entry::Close => self.stage.closing = true,
+            Entry::Lead(player) => self.stage.facts.lead = Some(player),
             Entry::View { player, time } => {
                 self.stage.facts.player_mut(player).into_iter().for_each(|p| p.view = Some(time));
             }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::server::Server;
 use super::wire::{Clock, Plug, Wire};
 use super::{Conditions, ServiceCall};
-use crate::client::{Action, Client, Join, Notice, Status, Ticket, Transport};
+use crate::client::{Action, Client, Join, Node, Notice, Status, Ticket, Transport};
 use crate::host::Host;
 use crate::{AccountId, Blueprint, Game, PlayerId, Refusal, Room, Simulation, TickLog};
 
@@ -309,10 +309,7 @@ impl Harness {
             // A frozen process learns of a packet only when it wakes.
             let time =
                 machine.time.saturating_sub((now - arrival).min(DRAWN_FRAME).mul_f64(machine.pace));
-            match packet {
-                Some(packet) => machine.client.link_received(packet, time),
-                None => machine.client.link_closed(time),
-            }
+            machine.client.link_received(packet, time);
         }
         if now < machine.hidden_until {
             machine.client.keep_alive(machine.time);
@@ -327,7 +324,7 @@ impl Harness {
         while let Some(action) = machine.client.next_action() {
             match (action, &machine.wire) {
                 (Action::Open, _) if now < machine.offline_until => {
-                    machine.client.link_closed(machine.time)
+                    machine.client.link_received(None, machine.time)
                 }
                 (Action::Open, _) => {
                     machine.wire =
@@ -339,7 +336,7 @@ impl Harness {
                     wire.borrow_mut().send_up(None);
                     machine.wire = None;
                 }
-                (_, None) => {}
+                _ => {}
             }
         }
     }

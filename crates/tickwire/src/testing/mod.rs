@@ -4,12 +4,17 @@
 pub(crate) mod arbitrary;
 mod determinism;
 mod harness;
+mod party;
 pub(crate) mod random;
+#[doc(hidden)]
+pub mod raw;
 mod server;
 mod wire;
 
 pub use crate::rules::ServiceCall;
 pub use determinism::{Divergence, check_determinism, random_play};
 pub use harness::{Harness, Peer};
+#[doc(hidden)]
+pub use party::Party;
 
 pub use crate::netem::Conditions;

@@ -9,7 +9,7 @@ use super::wire::{Clock, HostEnd, Wire};
 use crate::client::{Join, Transport};
 use crate::host::{Arrival, Host, Label, Link, Tenancy};
 use crate::protocol::{Hello, Intent, clean_name, goodbye};
-use crate::{AccountId, Blueprint, Reason, Rng};
+use crate::{AccountId, Blueprint, Code, Reason, Rng};
 
 /// How long an ended link may take to deliver its last packet.
 const LINGER_TICKS: u32 = 120;
@@ -113,6 +113,7 @@ impl Server {
                     let zone = self.zones.values_mut().find(|host| host.holds(ticket));
                     zone.unwrap_or(&mut self.entrance).resume(link, ticket, received);
                 }
+                Ok(Some(Ok(Intent::Host(_)))) => self.refuse(link, Code::UnknownGame.into()),
                 Ok(Some(Err(reason))) => self.refuse(link, reason),
                 Err(_) => {}
             }

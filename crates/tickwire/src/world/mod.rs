@@ -38,6 +38,8 @@ pub(crate) struct Facts {
     pub promises: VecDeque<Tick>,
     /// For how long the zone has had no players, and expected none.
     pub empty_ticks: u64,
+    /// The player whose machine runs the room, if one's does.
+    pub lead: Option<PlayerId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,6 +92,7 @@ impl Facts {
             zone: zone.into(),
             promises: VecDeque::new(),
             empty_ticks: 0,
+            lead: None,
         }
     }
 
@@ -107,8 +110,9 @@ impl Facts {
         self.index_of(id).map(|index| &mut self.players[index])
     }
 
-    /// The longest-seated player who is connected.
+    /// That player or else the longest-seated, of those who are connected.
     pub fn host(&self) -> Option<PlayerId> {
-        self.players.iter().find(|player| player.connected).map(|player| player.id)
+        let players = self.lead.and_then(|lead| self.player(lead)).into_iter();
+        players.chain(&self.players).find(|player| player.connected).map(|player| player.id)
     }
 }

@@ -28,7 +28,10 @@ fn a_use_of_outside_state_is_named_by_its_first_tick_entity_and_field() {
             assert!(reason.message().contains("differs in Fighter.mood of entity 1"), "{reason}");
         }
         let warnings = net.warnings();
-        assert_eq!(warnings.len(), 2);
+        assert_eq!(
+            warnings.iter().map(|it| it.contains("has lost its seat")).collect::<Vec<_>>(),
+            [false, false, true, true]
+        );
         assert!(
             warnings[0].contains(&format!("tick {tick} differs in Fighter.mood")),
             "{warnings:?}"

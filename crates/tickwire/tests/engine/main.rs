@@ -7,6 +7,7 @@ mod declarations;
 mod desyncs;
 mod determinism;
 mod field;
+mod hosted;
 mod interest;
 mod interpolation;
 mod lifecycle;

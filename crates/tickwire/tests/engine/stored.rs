@@ -1,6 +1,8 @@
-//! What an earlier build has stored must open in this one. Never change the game or the file: a change that fails
+//! What an earlier build has stored must open in this one. Never change the game or the files: a change that fails
 //! here needs a new format, and a reader for the old.
 
+use tickwire::client::{Hosting, Join, SavedWorld, Transport};
+use tickwire::testing::{Conditions, Party};
 use tickwire::{
     Blueprint, Control, Entity, Game, Net, PlayerId, Reason, Replay, Room, Setup, Step,
 };
@@ -72,4 +74,19 @@ fn a_replay_of_format_1_plays_and_seeks() {
         [replay.verify(&game), replay.room_at(&game, replay.last_tick())].map(Result::unwrap);
     assert_eq!(ends[0].checksum(), ends[1].checksum());
     assert!(ends[0].tick().0 > 300 && ends[0].game::<Heirloom>().words == ["héllo"]);
+}
+
+#[test]
+fn a_world_of_format_1_is_hosted_again() {
+    let (game, perfect) = (Blueprint::of::<Heirloom>().unwrap(), Conditions::default());
+    let mut party = Party::new(&game, Transport::WebSocket, perfect, perfect);
+    let world = SavedWorld::from(include_str!("stored/format-1.twworld").to_owned());
+    let bob = party.host(Join::new("heirloom").name("Bob"), Hosting::new().world(world)).unwrap();
+    let ann = party.join(Join::new("heirloom").secret("7"));
+    assert_eq!(party.client(ann).game::<Heirloom>().unwrap().words, ["héllo"]);
+    assert_eq!(
+        [ann, bob].map(|it| party.client(it).mine::<Heir>().unwrap().1.x > 20.0),
+        [true, false]
+    );
+    assert_eq!(party.client(ann).iter::<Heir>().count(), 2);
 }

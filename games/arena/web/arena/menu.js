@@ -1,6 +1,6 @@
 // The ways into a room.
 
-import { join, listRooms } from "/tickwire/tickwire.js";
+import { host, join, listRooms } from "/tickwire/tickwire.js";
 
 import { element, field, make, onSubmit } from "./dom.js";
 
@@ -24,13 +24,16 @@ export async function chooseRoom(rules, problem) {
   let timer = 0;
   /** @type {Room} */
   const room = await new Promise((resolve) => {
-    /** @param {JoinOptions} options */
-    async function enter(options) {
+    /**
+     * @param {JoinOptions} options
+     * @param {typeof join} [way]
+     */
+    async function enter(options, way = join) {
       const name = field("name").value;
       localStorage.setItem("name", name);
       menu.inert = true;
       /** @param {string} game */
-      const attempt = (game) => join(game, { ...options, name, rules });
+      const attempt = (game) => way(game, { ...options, name, rules });
       // A friend's code may be for the other mode.
       const joining = attempt(games()[0]).catch((error) =>
         error.code === "no_such_room" ? attempt(games()[1]) : Promise.reject(error),
@@ -40,6 +43,7 @@ export async function chooseRoom(rules, problem) {
     }
 
     onSubmit("play", () => enter({}));
+    element("host").onclick = () => enter({ room: field("room-name").value.trim() || null, private: field("private").checked }, host);
     onSubmit("by-code", () => enter({ code: field("code").value }));
     onSubmit("by-name", () => {
       const name = field("room-name").value.trim();
@@ -68,12 +72,12 @@ export async function chooseRoom(rules, problem) {
  * @param {Listing} listing
  * @param {(options: JoinOptions) => void} enter
  */
-function roomLine({ code, name, players, maxPlayers, joinable }, enter) {
+function roomLine({ code, name, players, maxPlayers, joinable, hosted }, enter) {
   return make(
     "li",
     { className: "row" },
     make("span", { className: "name" }, name ?? code),
-    make("span", { className: "hint" }, `${players}/${maxPlayers}`),
+    make("span", { className: "hint" }, `${hosted ? "hosted · " : ""}${players}/${maxPlayers}`),
     joinable && make("button", { onclick: () => enter({ code }) }, "Join"),
     make("button", { onclick: () => enter({ code, spectate: true }) }, "Watch"),
   );

@@ -3,6 +3,8 @@
 import { element, field, slider } from "./dom.js";
 import { modeOf } from "./modes.js";
 
+const PATHS = { server: "", relay: " relay", direct: "direct to the host", local: "hosting" };
+
 /**
  * @param {import("/tickwire/tickwire.js").Room} room
  * @returns {() => void} refreshes the figures
@@ -22,6 +24,8 @@ export function connectOverlay(room) {
     element("corrections").textContent = `${correctionsPerSecond.toFixed(0)} /s`;
     element("bytes").textContent =
       bytesPerSecond < 10_000 ? `${bytesPerSecond.toFixed(0)} B/s` : `${(bytesPerSecond / 1000).toFixed(0)} kB/s`;
+    element("path").textContent = PATHS[room.path];
+    element("transport").hidden = room.path === "direct" || room.path === "local";
     element("transport").textContent = room.transport === "websocket" ? "WebSocket" : "WebTransport";
   };
 }

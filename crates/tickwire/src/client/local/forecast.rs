@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::hints::Hints;
 use crate::sim::{Entry, turn_order};
 use crate::{PlayerId, Simulation, Tick, TickLog};
 
@@ -14,11 +15,13 @@ pub(super) struct Forecast {
     guesses: VecDeque<TickLog>,
     /// Whether a tick has turned out otherwise than it was guessed, since the room was last right.
     is_wrong: bool,
+    pub hints: Hints,
 }
 
 impl Forecast {
     pub fn new(player: PlayerId) -> Self {
-        Self { player, own: VecDeque::new(), room: None, guesses: VecDeque::new(), is_wrong: false }
+        let (own, room, guesses, is_wrong, hints) = Default::default();
+        Self { player, own, room, guesses, is_wrong, hints }
     }
 
     /// This player's entries for a tick, to add to.
@@ -29,6 +32,36 @@ impl Forecast {
         &mut self.own.back_mut().expect("one was just added").1
     }
 
+    /// Whether this player's turn for a tick is only an input.
+    pub fn is_plain(&mut self, tick: Tick) -> bool {
+        self.own(tick).entries().all(|entry| matches!(entry, Entry::Input { .. }))
+    }
+
+    /// Takes a peer's word for its latest inputs.
+    pub fn hear(&mut self, player: PlayerId, datagram: &[u8], certain: &Simulation) {
+        let schema = certain.stage.blueprint.schema();
+        for tick in self.hints.take(player, datagram, certain.tick(), schema) {
+            let Some(guess) = self.guesses.get((tick - certain.tick() - 1) as usize) else {
+                continue;
+            };
+            let input = self.hints.get(tick, player).unwrap_or_default();
+            let heard = Entry::Input { player, number: tick.0, input };
+            self.is_wrong |= schema.takes_input() && guess.entries().all(|entry| entry != heard);
+        }
+    }
+
+    /// Whether it has every connected player's turn for a tick.
+    pub fn knows(&self, tick: Tick, certain: &Simulation) -> bool {
+        let mut others = certain
+            .stage
+            .facts
+            .players
+            .iter()
+            .filter(|it| it.connected && it.id != self.player)
+            .peekable();
+        others.peek().is_some() && others.all(|other| self.hints.get(tick, other.id).is_some())
+    }
+
     pub fn forget_own(&mut self) {
         self.own.clear();
     }
@@ -37,6 +70,7 @@ impl Forecast {
     /// guesses went wrong, so that the certain room is itself the correction.
     pub fn confirm(&mut self, tick: Tick, log: &TickLog) -> bool {
         while self.own.pop_front_if(|(due, _)| *due <= tick).is_some() {}
+        self.hints.forget_up_to(tick);
         let Some(guess) = self.guesses.pop_front() else { return false };
         self.is_wrong |= guess != *log;
         if self.guesses.is_empty() {
@@ -69,7 +103,7 @@ impl Forecast {
         self.guesses.len() as u64
     }
 
-    /// Guesses one more tick: everyone goes on as they were, and nobody comes or goes.
+    /// Guesses one more tick: everyone goes on as they were or have said, and nobody comes or goes.
     pub fn step(&mut self, certain: &Simulation) -> &Simulation {
         let room = self.room.get_or_insert_with(|| certain.clone());
         let tick = certain.tick() + self.guesses.len() as u64 + 1;
@@ -80,7 +114,8 @@ impl Forecast {
             own.into_iter().for_each(|(_, entries)| log.append(entries));
             let is_input = |entry| matches!(entry, Entry::Input { .. });
             if !own.is_some_and(|(_, entries)| entries.entries().any(is_input)) {
-                log.push_turn(player.id, tick, &player.input, schema);
+                let input = self.hints.get(tick, player.id).unwrap_or(&player.input);
+                log.push_turn(player.id, tick, input, schema);
             }
         }
         room.step(log);

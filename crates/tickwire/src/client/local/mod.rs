@@ -2,6 +2,7 @@
 //! [`Simulation`](crate::Simulation) into the scene, where a server's client puts frames.
 
 mod forecast;
+mod hints;
 mod offline;
 mod pace;
 mod peer;

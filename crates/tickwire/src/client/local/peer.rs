@@ -6,8 +6,7 @@ use std::time::Duration;
 use super::forecast::Forecast;
 use super::pace::Pace;
 use super::{Frame, Screen};
-use crate::client::Notice;
-use crate::client::connection::Connection;
+use crate::client::{Connection, Notice};
 use crate::limits::{
     MAX_CHAT_CHARS, MAX_FAST_FORWARD, MAX_MOVE_BYTES, MAX_PEER_CHECKPOINT_BYTES, MAX_PREDICTION,
     MAX_WAITING_LOG_BYTES,
@@ -33,6 +32,8 @@ pub(in crate::client) struct Peer {
     has_come_apart: bool,
     forecast: Forecast,
     pace: Pace,
+    /// The last tick whose turns have all come, sealed or from the other peers.
+    known: Tick,
     state: Vec<u8>,
 }
 
@@ -65,7 +66,42 @@ impl Peer {
             has_come_apart,
             forecast: Forecast::new(player),
             pace: Pace::new(blueprint.schema()),
+            known: Tick(0),
             state,
+        }
+    }
+
+    /// The same, for a room that has passed to another host.
+    pub fn afresh(&self, player: PlayerId) -> Self {
+        Self::new(&self.blueprint, self.netcode, player)
+    }
+
+    /// Takes a datagram from another peer.
+    pub fn hear(&mut self, player: PlayerId, datagram: &[u8], arrival: Duration) {
+        if let Some(room) = &self.confirmed {
+            self.forecast.hear(player, datagram, room);
+            self.know_what_is_heard(arrival);
+        }
+    }
+
+    /// Its own for them.
+    pub fn take_hint(&mut self) -> Option<Vec<u8>> {
+        self.forecast.hints.take_own()
+    }
+
+    fn know_what_is_heard(&mut self, now: Duration) {
+        let is_heard = |peer: &Self, tick| {
+            peer.confirmed.as_ref().is_some_and(|room| peer.forecast.knows(tick, room))
+        };
+        while self.known < self.pace.last_turn && is_heard(self, self.known + 1) {
+            self.know(self.known + 1, now);
+        }
+    }
+
+    fn know(&mut self, tick: Tick, arrival: Duration) {
+        if tick > self.known {
+            self.known = tick;
+            self.pace.observe_log(tick, arrival);
         }
     }
 
@@ -90,7 +126,7 @@ impl Peer {
             Down::Sealed { tick, log: bytes, checksum } => {
                 let mut log = TickLog::default();
                 log.read(bytes)?;
-                self.pace.observe_log(tick, arrival);
+                self.know(tick, arrival);
                 self.sealed_bytes +=
                     self.sealed.push_back_mut(Sealed { tick, log, checksum }).weight();
             }
@@ -138,11 +174,15 @@ impl Peer {
         if plays {
             self.pace.advance_turns(frame, newest);
             self.send_turns(frame, link, screen);
+            self.know_what_is_heard(frame.now);
         }
         let reach = if self.is_stuck(first) { first } else { newest };
-        let guesses = plays && self.netcode.predicts;
-        let limit =
-            reach + if guesses { self.blueprint.schema().ticks_in(MAX_PREDICTION) } else { 0 };
+        let furthest = reach + self.blueprint.schema().ticks_in(MAX_PREDICTION);
+        let limit = match plays {
+            true if self.netcode.predicts => furthest,
+            true if reach == newest => self.known.clamp(reach, furthest),
+            _ => reach,
+        };
         let (goal, is_starved) = self.pace.advance_shown(frame, self.netcode, first, limit);
 
         self.confirm(goal, MAX_FAST_FORWARD, screen);
@@ -196,6 +236,8 @@ impl Peer {
             let (moves, own) = (moves.list(), self.forecast.own(tick));
             moves.iter().for_each(|&moved| own.push(Entry::Move { player, moved }));
             own.push_turn(player, tick, &input, &seat.schema);
+            let is_plain = self.forecast.is_plain(tick);
+            self.forecast.hints.add_own(tick, is_plain.then_some(&input));
             append(
                 &mut link.outgoing,
                 &Up::Input { number: Low16::of(tick.0), input: &input, moves },

@@ -37,7 +37,7 @@ impl Warnings {
     }
 
     pub fn of_desync(&mut self, peer: PlayerId, report: &str) {
-        self.waiting.push(format!("player {peer} reports a desync: {report:?}"));
+        self.waiting.push(format!("peer {peer} reports a desync: {report:?}"));
     }
 
     fn clamped(&mut self, place: &str) {

@@ -1,0 +1,105 @@
+// The server on the backbone, and native players and pages on the machines behind it. All end with their test.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as pause } from "node:timers/promises";
+
+import { chromium } from "playwright-core";
+
+import { serve } from "../server.js";
+import { SERVER } from "./network.js";
+
+const PATIENCE_MS = 30_000;
+
+export async function serveAll(t, program = "tickwire-fixture") {
+  const files = program === "tickwire" ? [] : ["--files", "target/fixture"];
+  const { port } = await serve(t, program, { flags: ["--host", SERVER, ...files] });
+  return `http://${SERVER}:${port}`;
+}
+
+/** Waits for something to hold of a player's state, and gives that state. */
+export async function until(player, holds) {
+  for (const began = Date.now(); ; await pause(50)) {
+    const state = await player.state();
+    if (holds(state)) return state;
+    assert.ok(Date.now() - began < PATIENCE_MS, `${holds} never held of ${JSON.stringify(state)}`);
+  }
+}
+
+/** Hosts, or with a code joins. */
+export async function native(t, home, url, { game = "workshop", code = "host" } = {}) {
+  const [program, ...args] = [...home.prefix, "target/debug/tickwire-fixture", "player", url, game, code];
+  const child = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
+  const exited = once(child, "exit");
+  const kill = () => child.kill("SIGKILL") && exited;
+  t.after(kill);
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  async function order(line) {
+    child.stdin.write(`${line}\n`);
+    return JSON.parse((await lines.next()).value);
+  }
+  return { home, kill, order, state: () => order("state"), ...(await order("state")) };
+}
+
+/** A page in a Chromium of that machine's own. */
+export async function browse(t, home, url) {
+  const folder = mkdtempSync(join(tmpdir(), "tickwire-"));
+  const executablePath = join(folder, "chromium");
+  writeFileSync(executablePath, `#!/bin/sh\nexec ${home.prefix.join(" ")} "$CHROMIUM" "$@"\n`, { mode: 0o755 });
+  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--no-proxy-server"] });
+  const page = await browser.newPage({ viewport: process.env.SCREENSHOTS ? { width: 1280, height: 720 } : { width: 900, height: 600 } });
+  const problems = [];
+  page.on("pageerror", (error) => problems.push(error.message));
+  t.after(async () => {
+    await browser.close();
+    rmSync(folder, { recursive: true });
+    assert.deepEqual(problems, []);
+  });
+  await page.goto(url);
+  return page;
+}
+
+/** The same as `native`, in a page. */
+export async function paged(t, home, url, { code } = {}) {
+  const page = await browse(t, home, url);
+  await page.evaluate(async (code) => {
+    const { host, join } = await import("/tickwire/tickwire.js");
+    const room = await (code ? join("workshop", { code, rules: "/rules.wasm" }) : host("workshop", { rules: "/rules.wasm" }));
+    const tally = { sent: 0, heard: [], migrations: 0 };
+    room.on("event", ({ sample }) => tally.heard.push(sample.unsigned));
+    room.on("migrate", () => tally.migrations++);
+    room.run(() => {});
+    let talking;
+    window.order = (order) => {
+      const say = () => room.send({ type: "Keep", sample: { ...room.state.sample, unsigned: tally.sent++ } });
+      if (order === "talk") talking = setInterval(say, 70);
+      if (order === "hush") clearInterval(talking);
+      return { ...tally, code: room.lobby.code, status: room.status, path: room.path, tick: room.stats.tick };
+    };
+  }, code);
+  const order = (order) => page.evaluate((order) => window.order(order), order);
+  return { home, kill: () => page.close(), order, state: () => order("state"), ...(await order("state")) };
+}
+
+/** What reaches a player from each of some addresses, while 60 ticks pass. */
+export async function traffic(player, ...addresses) {
+  const count = () => addresses.map((address) => player.home.received(address));
+  const [before, { tick }] = [count(), await player.state()];
+  await until(player, (state) => state.tick >= tick + 60);
+  return count().map(({ packets }, index) => packets - before[index].packets);
+}
+
+/** Ends a talker's talk. Each number must then reach each listener once, in order. */
+export async function assertAllHeard(talker, ...listeners) {
+  const { sent } = await talker.order("hush");
+  assert.ok(sent > 10);
+  for (const listener of [talker, ...listeners]) {
+    const { heard } = await until(listener, ({ heard }) => heard.at(-1) === sent - 1);
+    assert.deepEqual(heard, Array.from({ length: sent }, (_, number) => number));
+  }
+}
