@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { shows, snap } from "../pages.js";
 import { SERVER, home } from "./network.js";
-import { assertAllHeard, browse, native, paged, serveAll, traffic, until } from "./players.js";
+import { assertAllHeard, assertMeshed, browse, native, paged, serveAll, traffic, until } from "./players.js";
 
 for (const [name, asHost, asGuest] of [
   ["a browser hosts a native guest", paged, native],
@@ -30,6 +30,13 @@ for (const [name, asHost, asGuest] of [
     assert.deepEqual([path, code], ["local", host.code]);
   });
 }
+
+test("two pages and a native player exchange lockstep inputs directly", async (t) => {
+  const url = await serveAll(t);
+  const host = await paged(t, home("ordinary"), url, { game: "orbits" });
+  const join = (as) => as(t, home("ordinary"), url, { game: "orbits", code: host.code });
+  await assertMeshed(t, [host, await join(paged), await join(native)]);
+});
 
 test("the arena's Host button opens a room that a friend joins by its code, and takes over", async (t) => {
   const url = await serveAll(t, "tickwire");

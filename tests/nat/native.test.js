@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 
 import { SERVER, home } from "./network.js";
-import { assertAllHeard, native, serveAll, traffic, until } from "./players.js";
+import { assertAllHeard, assertMeshed, native, serveAll, traffic, until } from "./players.js";
 
 const on = ({ prefix: [program, ...args] }, ...command) => execFileSync(program, [...args, ...command], { encoding: "utf8" });
 
@@ -37,15 +37,7 @@ test("three lockstep peers exchange inputs directly", async (t) => {
   const url = await serveAll(t);
   const host = await native(t, home("ordinary"), url, { game: "orbits" });
   const join = (...routers) => native(t, home(...routers), url, { game: "orbits", code: host.code });
-  const peers = [host, await join("ordinary"), await join("ordinary", "ordinary")];
-  for (const peer of peers) await until(peer, (state) => state.peers === 2);
-  for (const peer of peers) {
-    const others = peers.filter((other) => other !== peer).map((other) => other.home.address);
-    const [relayed, ...direct] = await traffic(peer, SERVER, ...others);
-    t.diagnostic(`in 60 ticks: ${direct.join(" and ")} packets from the others, ${relayed} from the server`);
-    assert.ok(direct.every((packets) => packets >= 55 && packets > relayed));
-    assert.equal((await peer.state()).desyncs, 0);
-  }
+  await assertMeshed(t, [host, await join("ordinary"), await join("ordinary", "ordinary")]);
 });
 
 test("a cut path costs under a second, and no message is lost or doubled", async (t) => {

@@ -65,13 +65,15 @@ export async function browse(t, home, url) {
 }
 
 /** The same as `native`, in a page. */
-export async function paged(t, home, url, { code } = {}) {
+export async function paged(t, home, url, { game = "workshop", code } = {}) {
   const page = await browse(t, home, url);
-  await page.evaluate(async (code) => {
+  async function enter({ game, code }) {
     const { host, join } = await import("/tickwire/tickwire.js");
-    const room = await (code ? join("workshop", { code, rules: "/rules.wasm" }) : host("workshop", { rules: "/rules.wasm" }));
-    const tally = { sent: 0, heard: [], migrations: 0 };
-    room.on("event", ({ sample }) => tally.heard.push(sample.unsigned));
+    const [rules, netcode] = ["/rules.wasm", game === "orbits" ? "lockstep" : undefined];
+    const room = await (code ? join(game, { code, rules }) : host(game, { rules, netcode }));
+    const tally = { sent: 0, heard: [], migrations: 0, desyncs: 0 };
+    room.on("event", ({ sample }) => sample && tally.heard.push(sample.unsigned));
+    room.on("desync", () => tally.desyncs++);
     room.on("migrate", () => tally.migrations++);
     room.run(() => {});
     let talking;
@@ -79,9 +81,11 @@ export async function paged(t, home, url, { code } = {}) {
       const say = () => room.send({ type: "Keep", sample: { ...room.state.sample, unsigned: tally.sent++ } });
       if (order === "talk") talking = setInterval(say, 70);
       if (order === "hush") clearInterval(talking);
-      return { ...tally, code: room.lobby.code, status: room.status, path: room.path, tick: room.stats.tick };
+      const { lobby, status, path, directPeers, stats } = room;
+      return { ...tally, code: lobby.code, status, path, peers: directPeers.length, tick: stats.tick };
     };
-  }, code);
+  }
+  await page.evaluate(enter, { game, code });
   const order = (order) => page.evaluate((order) => window.order(order), order);
   return { home, kill: () => page.close(), order, state: () => order("state"), ...(await order("state")) };
 }
@@ -101,5 +105,17 @@ export async function assertAllHeard(talker, ...listeners) {
   for (const listener of [talker, ...listeners]) {
     const { heard } = await until(listener, ({ heard }) => heard.at(-1) === sent - 1);
     assert.deepEqual(heard, Array.from({ length: sent }, (_, number) => number));
+  }
+}
+
+/** Each lockstep peer must get more packets from each other one than from the server, and stay in step. */
+export async function assertMeshed(t, peers) {
+  for (const peer of peers) await until(peer, (state) => state.peers === peers.length - 1);
+  for (const peer of peers) {
+    const others = peers.filter((other) => other !== peer).map((other) => other.home.address);
+    const [relayed, ...direct] = await traffic(peer, SERVER, ...others);
+    t.diagnostic(`in 60 ticks: ${direct.join(" and ")} packets from the others, ${relayed} from the server`);
+    assert.ok(direct.every((packets) => packets >= 55 && packets > relayed));
+    assert.equal((await peer.state()).desyncs, 0);
   }
 }

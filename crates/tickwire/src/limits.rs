@@ -150,6 +150,9 @@ pub const HOST_START_LIMIT: Duration = Duration::from_secs(4);
 pub const TAKEOVER_LIMIT: Duration = Duration::from_secs(20);
 /// How long a session waits for its host, or for someone who can be.
 pub const HOSTLESS_LIMIT: Duration = Duration::from_secs(30);
+/// How many times in a row one member is named host, if each term ends sooner than the next.
+pub const MAX_SHORT_TERMS: u8 = 8;
+pub const SHORT_TERM: Duration = Duration::from_secs(60);
 pub const MAX_HANDOVER_BYTES: usize = 1024 * 1024;
 pub const HANDOVER_INTERVAL: Duration = Duration::from_secs(1);
 /// A larger room is handed over less often, so that it never takes more of its host's uplink.

@@ -14,7 +14,7 @@ use self::succession::Term;
 use super::messages::{Report, Roster};
 use super::{FromRelay, LineId, MemberId, Newcomer, Route, Vacancies};
 use crate::host::Label;
-use crate::limits::{MAX_HOSTED_MEMBERS, RELAY_CHANGES, SERVER_SILENCE_LIMIT};
+use crate::limits::{MAX_HOSTED_MEMBERS, MAX_SHORT_TERMS, RELAY_CHANGES, SERVER_SILENCE_LIMIT};
 use crate::protocol::{Hello, Relayed, Ticket, goodbye};
 use crate::{Code, Reason};
 
@@ -110,7 +110,7 @@ impl<P: Port> Relay<P> {
             end: self.new_end(now),
             line: LineId(self.number()),
             route: Route::default(),
-            terms_left: if has_rules { succession::MOST_TERMS } else { 0 },
+            terms_left: if has_rules { MAX_SHORT_TERMS } else { 0 },
             is_forfeit: false,
             bytes_down: Meter::default(),
         };
@@ -140,8 +140,8 @@ impl<P: Port> Relay<P> {
             term.attach(link, port, self.handover.as_ref().map(|(bytes, _)| &bytes[..]), now);
         } else {
             let fresh = self.number();
-            let Some(member) =
-                self.members.values_mut().find(|it| it.end.greeting.ticket == ticket)
+            let Some((&number, member)) =
+                self.members.iter_mut().find(|(_, it)| it.end.greeting.ticket == ticket)
             else {
                 return refuse(port, Code::SeatExpired.into());
             };
@@ -153,6 +153,10 @@ impl<P: Port> Relay<P> {
             } else if instance.is_none() {
                 member.end.send_away(Code::Replaced);
                 (member.line, member.end.greeting.instance) = (LineId(fresh), fresh);
+                // A host may reload as often as it likes.
+                if self.term.as_ref().is_some_and(|term| term.member == number) {
+                    member.terms_left = member.terms_left.max(1);
+                }
             }
             member.end.attach(link, port, now);
         }
@@ -183,6 +187,7 @@ impl<P: Port> Relay<P> {
         }
         let count = self.members.len();
         self.members.retain(|_, member| !member.is_forfeit || member.end.link().is_some());
+        self.credit_long_term();
         if self.term.as_ref().is_some_and(|term| term.is_too_slow(now)) {
             self.depose(Code::TooSlow, now);
         }

@@ -9,12 +9,9 @@ use super::{End, LinkId, Port, Relay};
 use crate::hosted::{FromRelay, LineId, MemberId};
 use crate::limits::{
     HANDOVER_PIECE_BYTES, HOST_SILENCE_LIMIT, HOST_START_LIMIT, HOSTLESS_LIMIT, MAX_HANDOVER_BYTES,
-    PING_INTERVAL, TAKEOVER_LIMIT,
+    MAX_SHORT_TERMS, PING_INTERVAL, SHORT_TERM, TAKEOVER_LIMIT,
 };
 use crate::{Code, Reason};
-
-/// A member whose room keeps hanging is not asked for ever.
-pub(super) const MOST_TERMS: u8 = 8;
 
 /// One member's time as host.
 pub(super) struct Term<P> {
@@ -93,6 +90,17 @@ impl<P: Port> Relay<P> {
             self.last_number += 1;
             each.line = LineId(self.last_number);
             each.terms_left = each.terms_left.saturating_sub((number == member).into());
+        }
+    }
+
+    /// A member whose room keeps hanging is not asked for ever, but one whose room has lasted starts afresh.
+    pub(super) fn credit_long_term(&mut self) {
+        if let Some(term) = &self.term
+            && term.end.link().is_some()
+            && term.end.heard_at >= term.appointed_at + SHORT_TERM
+            && let Some(member) = self.members.get_mut(&term.member)
+        {
+            member.terms_left = MAX_SHORT_TERMS;
         }
     }
 

@@ -245,15 +245,49 @@ fn the_successor_is_a_player_who_is_there_and_has_the_rules() {
 }
 
 #[test]
-fn a_lone_host_who_reloads_has_their_room_back() {
+fn a_lone_host_who_reloads_has_their_room_back_each_time() {
     let mut party = party();
-    let ann = party.host(named("Ann"), Hosting::new()).unwrap();
+    let mut ann = party.host(named("Ann"), Hosting::new()).unwrap();
     party.ask(ann, Deed::Note(1)).unwrap();
+    for _ in 0..12 {
+        party.run(2.0);
+        let ticket = party.client(ann).ticket().unwrap();
+        party.kill(ann);
+        ann = party.resume(ticket);
+        assert_eq!((party.client(ann).path(), party.camp(ann).notes), (RoomPath::Local, vec![1]));
+    }
+}
+
+#[test]
+fn a_member_has_eight_short_terms_in_a_row() {
+    for (long_term, terms) in [(None, 16), (Some(3), 17)] {
+        let mut party = party();
+        party.host(named("Ann"), Hosting::new()).unwrap();
+        party.join(named("Bob"));
+        for term in 1..=20 {
+            party.run(if long_term == Some(term) { 61.0 } else { 5.0 });
+            let host = party.authorities().pop().unwrap();
+            party.allow_server(host, false);
+            party.run(3.0);
+            party.allow_server(host, true);
+        }
+        assert_eq!(party.authorities().len(), terms);
+    }
+}
+
+#[test]
+fn a_successor_whose_room_fails_stays_as_a_guest_and_is_not_asked_again() {
+    let mut party = party();
+    let [ann, bob, cy] = three(&mut party, Hosting::new());
+    party.client(ann).leave();
+    party.run_until(|party| party.client(bob).path() == RoomPath::Local);
+    party.client(bob).room_failed("the Worker did not load");
+    party.run(1.5);
+    assert_eq!(party.client(cy).path(), RoomPath::Local);
+    assert_eq!(party.ask(bob, Deed::Dig), Ok(Some(1)));
+    party.client(cy).leave();
     party.run(2.0);
-    let ticket = party.client(ann).ticket().unwrap();
-    party.kill(ann);
-    let again = party.resume(ticket);
-    assert_eq!((party.client(again).path(), party.camp(again).notes), (RoomPath::Local, vec![1]));
+    assert_eq!(party.closure(bob), Some(Code::HostLeft));
 }
 
 #[test]
