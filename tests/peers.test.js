@@ -83,7 +83,9 @@ function testMode(mode) {
     assert.match(first.message, /^tick 3[01]\d differs in Ship\.cargo of entity 1 \(Int\(32\) against Int\(64\)\)$/);
     assert.deepEqual([first.entity, first.field], [1, "Ship.cargo"]);
     assert.deepEqual(peers.map((peer) => peer.all("close")[0].reason.code), ["desync", "desync"]);
-    assert.deepEqual([warnings.length, desyncs, ends], [2, [0, 0], [server, server]]);
+    const told = warnings.map((warning) => /reports a desync|has lost its seat/.exec(warning)?.[0]);
+    assert.deepEqual(told, ["reports a desync", "reports a desync", "has lost its seat", "has lost its seat"]);
+    assert.deepEqual([desyncs, ends], [[0, 0], [server, server]]);
   });
 }
 

@@ -79,7 +79,7 @@ impl Door {
     async fn follow(&self, hello: &Hello, address: SocketAddr) -> Result<Way, Reason> {
         match hello.intent.clone() {
             Intent::Resume(ticket, instance) if Sessions::has_issued(ticket) => {
-                self.sessions.resume(ticket, instance).map(Way::Hosted)
+                self.sessions.resume(hello, ticket, instance).map(Way::Hosted)
             }
             Intent::Resume(ticket, received) => {
                 hello.check(&self.directory.game_of(ticket.room()).ok_or(Code::SeatExpired)?)?;

@@ -96,9 +96,16 @@ impl Sessions {
         Ok(self.attach(&session, |relay, outlet, now| relay.join(outlet, hello, who, now)))
     }
 
-    pub fn resume(&self, ticket: Ticket, instance: Option<u64>) -> Result<Attachment, Reason> {
+    pub fn resume(
+        &self,
+        hello: &Hello,
+        ticket: Ticket,
+        instance: Option<u64>,
+    ) -> Result<Attachment, Reason> {
         let session = self.lock().get(ticket.room()).ok_or(Code::SeatExpired)?;
-        Ok(self.attach(&session, |relay, outlet, now| relay.resume(outlet, ticket, instance, now)))
+        Ok(self.attach(&session, |relay, outlet, now| {
+            relay.resume(outlet, hello, ticket, instance, now)
+        }))
     }
 
     pub fn forfeit(&self, ticket: Ticket) {

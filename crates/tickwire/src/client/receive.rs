@@ -68,7 +68,14 @@ impl Client {
 
     fn lose_link(&mut self) {
         // A first join is not retried: the player is at hand, and should hear of it at once.
-        let Some(seat) = &self.seat else { return self.close(Code::Unreachable.into()) };
+        let Some(seat) = &self.seat else {
+            let hears_relay = self.uplink().is_some_and(|uplink| uplink.connection.is_live());
+            return self.close(if hears_relay {
+                Reason::new(Code::HostLeft, "the room's host does not answer")
+            } else {
+                Code::Unreachable.into()
+            });
+        };
         // A seat's hold does not run down while its room has no host.
         let hostless = if self.tunnel.is_some() { HOSTLESS_LIMIT } else { Duration::ZERO };
         if self.connection.retry(self.now)

@@ -5,7 +5,7 @@ use crate::hosted::{Estate, SavedSeat};
 use crate::ids::MAX_SAFE_INTEGER;
 use crate::protocol::{Member, Ticket, clean_name};
 use crate::sim::Entry;
-use crate::{Blueprint, Code, PlayerId, Reason};
+use crate::{AccountId, Blueprint, Code, PlayerId, Reason};
 
 impl<L: Link> Host<L> {
     pub(crate) fn estate(&self) -> Estate {
@@ -57,21 +57,34 @@ impl<L: Link> Host<L> {
     }
 
     /// The seat that is kept for this player: their account's, or else a free one with their name and no account.
-    pub(super) fn seat_for(&self, arrival: &Arrival) -> Option<usize> {
+    /// If that one is in use, they may be its player come back too soon, and a new seat would lose them the old.
+    pub(super) fn seat_for(&self, arrival: &Arrival) -> Result<Option<usize>, Reason> {
         if !self.is_persistent || arrival.spectator || self.is_closed() {
-            return None;
+            return Ok(None);
         }
         let account = arrival.tenancy.as_ref().map(|tenancy| tenancy.account);
-        let has_name = |member: &Member| match arrival.name.as_str() {
-            "" => member.name == super::made_up_name(member.id),
-            name => member.name.to_lowercase() == name.to_lowercase(),
-        };
         let players = || self.sessions.iter().enumerate().filter(|(_, it)| !it.member.spectator);
+        let namesakes =
+            || players().filter(|(_, it)| it.account().is_none() && it.answers_to(&arrival.name));
         let by_account = players().find(|(_, it)| account.is_some() && it.account() == account);
-        let by_name = players().find(|(_, it)| {
-            it.connection.is_none() && it.account().is_none() && has_name(&it.member)
-        });
-        by_account.or(by_name).map(|(index, _)| index)
+        if let Some((index, _)) = by_account.or(namesakes().find(|(_, it)| it.connection.is_none()))
+        {
+            Ok(Some(index))
+        } else if !arrival.name.is_empty() && namesakes().next().is_some() {
+            let message = "a player here has that name; if it is you, try again in a few seconds";
+            Err(Reason::new(Code::NameTaken, message))
+        } else if self.seats(false) >= self.blueprint.schema().max_players() {
+            let names: Vec<_> = players().map(|(_, it)| it.member.name.as_str()).collect();
+            let message = format!("the world's seats are all kept, for {}", names.join(", "));
+            Err(Reason::new(Code::RoomFull, message))
+        } else {
+            Ok(None)
+        }
+    }
+
+    /// The account of the first seat with this name.
+    pub(crate) fn account_named(&self, name: &str) -> Option<AccountId> {
+        self.sessions.iter().find(|session| session.answers_to(name))?.account()
     }
 
     /// Gives that seat back, with the name and account that they now have.
@@ -122,6 +135,13 @@ impl<L: Link> Host<L> {
 }
 
 impl<L> Session<L> {
+    fn answers_to(&self, name: &str) -> bool {
+        match name {
+            "" => self.member.name == super::made_up_name(self.member.id),
+            name => self.member.name.to_lowercase() == name.to_lowercase(),
+        }
+    }
+
     pub(super) fn save(&self) -> SavedSeat {
         let Member { id: player, name, .. } = self.member.clone();
         SavedSeat { player, name, account: self.account(), next_input: self.inputs.next_received }

@@ -170,9 +170,12 @@ impl<L: Link> Host<L> {
 
     /// Seats a client, or tells it why not.
     pub fn join(&mut self, link: L, arrival: Arrival) {
-        if let Some(index) = self.seat_for(&arrival) {
-            return self.reseat(index, link, arrival);
-        } else if let Err(code) = self.check_seat(arrival.spectator) {
+        match self.seat_for(&arrival) {
+            Ok(Some(index)) => return self.reseat(index, link, arrival),
+            Err(reason) => return self.refuse(link, reason),
+            Ok(None) => {}
+        }
+        if let Err(code) = self.check_seat(arrival.spectator) {
             return self.refuse(link, code.into());
         }
         let id = self.new_player();

@@ -35,6 +35,8 @@ pub struct Relay<P> {
     report: Option<Report>,
     /// Whether a report has come since everyone was last told how things stand.
     has_news: bool,
+    /// Whether the host has gone, and nobody who could take over is there yet.
+    is_hostless: bool,
     /// Members, lines, instances and links all draw on it, so that none is ever taken for an older one.
     last_number: u32,
     is_closed: bool,
@@ -46,7 +48,9 @@ struct Member<P> {
     line: LineId,
     /// As it was last worked out. It says to whom the member may signal.
     route: Route,
-    /// How many more times it may be named host. With no rules, none.
+    /// Whether its present client has the first host's rules.
+    has_rules: bool,
+    /// How many more times it may be named host.
     terms_left: u8,
     /// Whether it has said that it will not be back once its link ends.
     is_forfeit: bool,
@@ -68,6 +72,7 @@ impl<P: Port> Relay<P> {
             handover: None,
             report: None,
             has_news: false,
+            is_hostless: false,
             last_number: 0,
             is_closed: false,
         }
@@ -95,22 +100,23 @@ impl<P: Port> Relay<P> {
 
     /// Adds a member and returns its link's number, or tells it why not.
     pub fn join(&mut self, port: P, hello: &Hello, who: Newcomer, now: Duration) -> Option<LinkId> {
-        let fingerprint = hello.fingerprint_of(&self.game);
         if self.is_closed {
             return refuse(port, Code::RoomClosed.into());
         } else if self.members.len() >= MAX_HOSTED_MEMBERS {
             return refuse(port, Code::RoomFull.into());
+        } else if self.is_hostless {
+            return refuse(port, Code::HostLeft.into());
         } else if self.term.is_none() {
-            self.fingerprint = fingerprint;
+            self.fingerprint = hello.fingerprint_of(&self.game);
         }
         let (number, link) = (MemberId(self.number()), LinkId(self.number()));
-        let has_rules = fingerprint.is_some() && fingerprint == self.fingerprint;
         let mut member = Member {
             who,
             end: self.new_end(now),
             line: LineId(self.number()),
             route: Route::default(),
-            terms_left: if has_rules { MAX_SHORT_TERMS } else { 0 },
+            has_rules: self.has_rules(hello),
+            terms_left: MAX_SHORT_TERMS,
             is_forfeit: false,
             bytes_down: Meter::default(),
         };
@@ -128,6 +134,7 @@ impl<P: Port> Relay<P> {
     pub fn resume(
         &mut self,
         port: P,
+        hello: &Hello,
         ticket: Ticket,
         instance: Option<u64>,
         now: Duration,
@@ -139,7 +146,7 @@ impl<P: Port> Relay<P> {
             }
             term.attach(link, port, self.handover.as_ref().map(|(bytes, _)| &bytes[..]), now);
         } else {
-            let fresh = self.number();
+            let (fresh, has_rules) = (self.number(), self.has_rules(hello));
             let Some((&number, member)) =
                 self.members.iter_mut().find(|(_, it)| it.end.greeting.ticket == ticket)
             else {
@@ -151,12 +158,17 @@ impl<P: Port> Relay<P> {
             } else if !member.end.changes.admit(1, RELAY_CHANGES, now) {
                 return None;
             } else if instance.is_none() {
+                if let Some(term) = self.term.as_mut().filter(|term| term.member == number) {
+                    if !has_rules {
+                        let message = "a room's host must resume with the rules that it ran";
+                        return refuse(port, Reason::new(Code::NeedsRules, message));
+                    }
+                    // A host may reload as often as it likes.
+                    (term.is_abandoned, member.terms_left) = (true, member.terms_left.max(1));
+                }
                 member.end.send_away(Code::Replaced);
                 (member.line, member.end.greeting.instance) = (LineId(fresh), fresh);
-                // A host may reload as often as it likes.
-                if self.term.as_ref().is_some_and(|term| term.member == number) {
-                    member.terms_left = member.terms_left.max(1);
-                }
+                member.has_rules = has_rules;
             }
             member.end.attach(link, port, now);
         }
@@ -202,6 +214,10 @@ impl<P: Port> Relay<P> {
         self.ends().for_each(|end| end.send_away(reason.clone()));
         self.members.clear();
         (self.term, self.handover, self.is_closed) = (None, None, true);
+    }
+
+    fn has_rules(&self, hello: &Hello) -> bool {
+        self.fingerprint.is_some() && hello.fingerprint_of(&self.game) == self.fingerprint
     }
 
     fn number(&mut self) -> u32 {

@@ -24,6 +24,8 @@ pub(super) struct Term<P> {
     pub has_begun: bool,
     pub is_running: bool,
     is_over: bool,
+    /// Whether its member has restarted, so that a room that falls silent will not be back.
+    pub is_abandoned: bool,
     /// The handover that is arriving.
     pub pieces: Vec<u8>,
 }
@@ -81,6 +83,7 @@ impl<P: Port> Relay<P> {
             has_begun: false,
             is_running: false,
             is_over: false,
+            is_abandoned: false,
             pieces,
         });
         if let Some(report) = &mut self.report {
@@ -123,6 +126,7 @@ impl<P: Port> Relay<P> {
 
     /// Names a successor or closes, if the time has come. Returns whether there is a new host.
     pub(super) fn watch_host(&mut self, now: Duration) -> bool {
+        self.is_hostless = false;
         let Some(term) = &self.term else { return false };
         let silence = now.saturating_sub(term.end.heard_at);
         if !term.is_over
@@ -131,14 +135,18 @@ impl<P: Port> Relay<P> {
             return false;
         }
         let mut heirs = self.handover.as_ref().map_or(Vec::new(), |(_, heirs)| heirs.clone());
-        heirs.retain(|number| self.members.get(number).is_some_and(|member| member.terms_left > 0));
-        // The host's own player comes last. It is the one after a reload, if nobody else can be.
-        heirs.sort_by_key(|number| *number == term.member);
+        heirs.retain(|number| {
+            self.members.get(number).is_some_and(|it| it.has_rules && it.terms_left > 0)
+        });
+        // The host's own player comes last. It is the one after a reload, if nobody else can be. One who keeps
+        // to the relay would put everyone on it.
+        heirs.sort_by_key(|number| (*number == term.member, self.members[number].who.relay_only));
         let is_present = |number: &&MemberId| {
             let end = &self.members[number].end;
             end.link().is_some() && now < end.heard_at + 2 * PING_INTERVAL
         };
-        let may_return = !term.is_over && self.members.contains_key(&term.member);
+        let may_return =
+            !term.is_over && !term.is_abandoned && self.members.contains_key(&term.member);
         if self.report.as_ref().is_some_and(|report| report.is_closed) {
             self.close(&Code::RoomClosed.into());
         } else if let Some(&heir) = heirs.iter().find(is_present).filter(|_| term.epoch < u16::MAX)
@@ -147,6 +155,8 @@ impl<P: Port> Relay<P> {
             return true;
         } else if silence >= HOSTLESS_LIMIT || heirs.is_empty() && !may_return {
             self.close(&Reason::from(Code::HostLeft));
+        } else {
+            self.is_hostless = true;
         }
         false
     }

@@ -75,10 +75,14 @@ impl HostedRoom {
         let rules = Blueprint::find(rules, &commission.game)?.clone();
         let (mut authority, mut guests) = (None, BTreeMap::new());
         if let Some(founding) = &mut commission.founding {
-            authority = Some(Authority::found(&rules, founding, seed)?);
+            let Authority { host, .. } =
+                authority.insert(Authority::found(&rules, founding, seed)?);
             founding.world = None;
             if commission.ticket.is_none() {
-                let who = Newcomer { name: founding.join.name.clone(), ..Newcomer::default() };
+                // No server vouches for this player, but the whole world is theirs to change anyway.
+                let name = founding.join.name.clone();
+                let who =
+                    Newcomer { account: host.account_named(&name), name, ..Newcomer::default() };
                 guests.insert(commission.member, Guest::new(who, LineId(0), Duration::MAX / 2));
             }
         }

@@ -75,7 +75,7 @@ impl Server {
                             (Hello::read(packet).expect("a client says hello"), Queue::default());
                         let link = match hello.intent.clone() {
                             Intent::Resume(ticket, instance) => {
-                                relay.resume(queue.clone(), ticket, instance, now)
+                                relay.resume(queue.clone(), &hello, ticket, instance, now)
                             }
                             Intent::Join(Join(join)) | Intent::Host(Join(join)) => {
                                 let account = join.secret.parse().ok().and_then(AccountId::new);

@@ -321,3 +321,55 @@ fn a_large_room_passes_on_and_one_past_the_limit_closes() {
         assert_eq!((party.closure(bob), party.camp(bob).notes), (closure, vec![1]));
     }
 }
+
+#[test]
+fn a_newcomer_to_a_room_whose_host_has_gone_is_told_so() {
+    // One who comes before the server has noticed waits, in case there is a successor.
+    for (absence, longest_wait) in [(0.5, 16), (3.0, 1)] {
+        let mut party = party();
+        party.host(named("Ann"), Hosting::new()).map(|ann| party.kill(ann)).unwrap();
+        party.run(absence);
+        let began = party.now();
+        let bob = party.join(named("Bob"));
+        assert_eq!(party.closure(bob), Some(Code::HostLeft));
+        assert!((party.now() - began).as_secs() < longest_wait);
+    }
+}
+
+#[test]
+fn a_host_who_reloads_with_no_checkpoint_to_go_on_from_is_soon_told() {
+    let mut party = party();
+    let ann = party.host(named("Ann"), Hosting::new().without_migration()).unwrap();
+    let (ticket, began) = (party.client(ann).ticket().unwrap(), party.now());
+    party.kill(ann);
+    let ann = party.resume(ticket);
+    assert_eq!(party.closure(ann), Some(Code::HostLeft));
+    assert!((party.now() - began).as_secs() < 3);
+}
+
+#[test]
+fn a_host_who_resumes_with_no_rules_is_refused_and_may_try_again() {
+    let mut party = party();
+    let ann = party.host(named("Ann"), Hosting::new()).unwrap();
+    party.ask(ann, Deed::Note(1)).unwrap();
+    party.run(2.0);
+    let ticket = party.client(ann).ticket().unwrap();
+    party.kill(ann);
+    let bare = party.add(Client::resume(ticket, Vec::new()));
+    assert_eq!(party.closure(bare), Some(Code::NeedsRules));
+    let ann = party.resume(ticket);
+    assert_eq!(party.camp(ann).notes, [1]);
+}
+
+#[test]
+fn a_guest_who_keeps_to_the_relay_or_resumed_with_no_rules_is_passed_over() {
+    let mut party = party();
+    let ann = party.host(named("Ann"), Hosting::new()).unwrap();
+    let [bob, _, di] =
+        [named("Bob"), named("Cy").relay_only(), named("Di")].map(|join| party.join(join));
+    let ticket = party.client(bob).ticket().unwrap();
+    party.add(Client::resume(ticket, Vec::new()));
+    party.client(ann).leave();
+    party.run(1.5);
+    assert_eq!(party.authorities(), [ann, di]);
+}

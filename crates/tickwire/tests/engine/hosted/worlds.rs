@@ -1,8 +1,8 @@
 //! Saved worlds.
 
-use tickwire::client::{Hosting, SavedWorld};
+use tickwire::client::{Client, Hosting, SavedWorld, Status};
 use tickwire::testing::{Conditions, Party};
-use tickwire::{Blueprint, Code};
+use tickwire::{Blueprint, Code, Reason};
 
 use super::camp::*;
 use crate::melee::melee;
@@ -49,7 +49,8 @@ fn a_kept_seat_survives_a_change_of_host_and_is_freed_by_a_kick() {
     let ann = party.host(named("Ann").secret("1"), Hosting::new().world(world())).unwrap();
     let di = party.join(named("Di"));
     let ed = party.join(named("Ed"));
-    assert_eq!(party.closure(ed), Some(Code::RoomFull));
+    let full = Reason::new(Code::RoomFull, "the world's seats are all kept, for Ann, Bob, Cy, Di");
+    assert_eq!(*party.client(ed).status(), Status::Closed(full));
     party.client(ann).leave();
     party.run(2.0);
     let bob = party.join(named("Bob"));
@@ -122,4 +123,27 @@ fn a_bad_world_is_refused_with_its_cause() {
     assert!(newer.1.contains("format 2"), "{newer:?}");
     assert_eq!(refusal(&melee(), text).0, Code::SchemaMismatch);
     assert_eq!(refusal(&camp, &"A".repeat(33 << 20)).0, Code::TooLarge);
+}
+
+#[test]
+fn a_player_who_is_back_before_they_are_missed_gets_no_second_seat() {
+    let mut party = party();
+    party.host(named("Ann").secret("1"), Hosting::new().world(world())).unwrap();
+    let bob = party.join(named("Bob"));
+    party.kill(bob);
+    let early = party.join(named("bob"));
+    assert_eq!(party.closure(early), Some(Code::NameTaken));
+    party.run(10.0);
+    let bob = party.join(named("Bob"));
+    assert_eq!(party.camper(bob).diary, "Bob");
+    assert_eq!(party.client(bob).lobby().members.len(), 3);
+}
+
+#[test]
+fn a_host_with_no_server_gets_the_seat_of_their_account_by_its_name() {
+    let (mut party, rules) = (party(), vec![Blueprint::of::<Camp>().unwrap()]);
+    let cy = Client::host(named("Cy"), Hosting::new().world(world()), rules, false).unwrap();
+    let cy = party.add(cy);
+    assert_eq!(party.camper(cy).diary, "Cy");
+    assert_eq!(party.ask(cy, Deed::Sign), Ok(Some(3)));
 }
