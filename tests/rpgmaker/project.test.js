@@ -72,6 +72,6 @@ test("lists of switches are read as people type them, within their limits", () =
   const shared = (list) => [...readSettings({ "Shared Switches": list }).shared].join();
   for (const list of ["1-3, 7", " 0001 - 0003;7 ", "１～３、７", "1..3 7 2"]) assert.equal(shared(list), "s1,s2,s3,s7");
   for (const list of ["0", "3-1", "1-", "1.5", "10000"]) assert.throws(() => shared(list), /Shared Switches has "/);
-  assert.throws(() => shared("1-1001"), /has 1001 numbers, and may have 1000/);
+  assert.throws(() => shared("1-1001"), /has more than 1000 numbers/);
   assert.throws(() => readSettings({ Movement: "grid" }), /Movement is "grid", and must be one of: tile, pixel/);
 });

@@ -2,21 +2,20 @@
 
 import { bundle } from "./pack/bundle.server.js";
 import { header } from "./pack/header.server.js";
-import { checkMap, database, hasFile, hasMap, loadMap, mapName, pluginEntry, settings, startingPlace, table } from "./server/files.server.js";
-import { everywhere } from "./server/permits.server.js";
+import { checkDatabase, checkMap, database, hasFile, hasMap, loadMap, mapName, pluginEntry, settings, startingPlace, table } from "./server/files.server.js";
+import { everywhere, permitsFor } from "./server/permits.server.js";
 
 const RULES = "/game/rules.js";
 const PLUGIN = "/tickwire/rpgmaker/plugin/main.js";
-const TABLES = ["MapInfos", "Tilesets", "Actors", "Items", "Skills", "Troops", "CommonEvents"];
 
 /** Throws an error that names the first file that is missing or broken, and warns of what would fail in silence. */
 export function check() {
-  const start = startingPlace();
-  TABLES.forEach(table);
+  checkDatabase();
   settings();
   everywhere();
   // Not kept, since all of a large game's maps would not fit in memory.
-  table("MapInfos").forEach((info, id) => info && id > 0 && checkMap(id));
+  table("MapInfos").forEach((info, id) => info && id > 0 && permitsFor(id, checkMap(id).events));
+  const start = startingPlace();
   if (!hasMap(start.map)) throw new Error(`data/System.json starts the player on ${start.map ? `${mapName(start.map)}, which is not in data/MapInfos.json` : "no map"}`);
   if (!loadMap(start.map).contains(start.x, start.y)) throw new Error(`data/System.json starts the player outside data/${mapName(start.map)}.json`);
   for (const warning of warnings()) console.warn(warning);

@@ -4,10 +4,11 @@ import { listFiles, readFile } from "/tickwire/project.server.js";
 
 import { GameMap } from "../shared/map.js";
 import { readSettings } from "../shared/settings.js";
-import { mapFault } from "./faults.server.js";
+import { mapFault, nestingFault, systemFault, tableFault } from "./faults.server.js";
 
 /** A room must parse its map within one tick, and hold it. */
 const MAX_MAP_CHARACTERS = 8_000_000;
+const TABLES = ["MapInfos", "Tilesets", "Actors", "Items", "Skills", "Troops", "CommonEvents"];
 
 /**
  * Remembers a function's results. Only for what the project's files decide, since they never change under a room.
@@ -33,6 +34,7 @@ function parse(path, text = readFile(path)) {
   try {
     return JSON.parse(text);
   } catch (error) {
+    if (error instanceof RangeError) throw new Error(`${path} is broken: it is nested too deeply`, { cause: error });
     // With no memory left, QuickJS cannot even make an error.
     throw new Error(error instanceof SyntaxError ? `${path} is broken: ${error.message}` : `${path} does not fit in a room's memory`, { cause: error });
   }
@@ -68,6 +70,20 @@ export const hasFile = cached((path) => listFiles().includes(path));
 export const hasMap = (id) => id > 0 && Boolean(table("MapInfos")[id]);
 
 /**
+ * @param {string} path
+ * @param {string | undefined} fault
+ */
+function refuse(path, fault) {
+  if (fault) throw new Error(`${path} is broken: ${fault}`);
+}
+
+/** Throws if anything is wrong with the files of the database that the stock rules read. */
+export function checkDatabase() {
+  refuse("data/System.json", nestingFault(database("System")) ?? systemFault(database("System")));
+  for (const name of TABLES) refuse(`data/${name}.json`, nestingFault(table(name)) ?? tableFault(name, table(name)));
+}
+
+/**
  * Reads a map afresh, and throws if anything is wrong with it.
  * @param {number} id
  */
@@ -75,8 +91,9 @@ export function checkMap(id) {
   const path = `data/${mapName(id)}.json`;
   const text = readFile(path);
   if (text && text.length > MAX_MAP_CHARACTERS) throw new Error(`${path} is too large: a map may have ${MAX_MAP_CHARACTERS} characters`);
-  const fault = mapFault(parse(path, text), table("Tilesets"));
-  if (fault) throw new Error(`${path} is broken: ${fault}`);
+  const map = parse(path, text);
+  refuse(path, nestingFault(map) ?? mapFault(map, table("Tilesets")));
+  return map;
 }
 
 /** Every map was checked as the server started, which a room's tick has no time for. */
@@ -90,7 +107,8 @@ const PLUGINS = "js/plugins.js";
 /** @returns {{ status?: boolean, parameters?: Record<string, string> } | undefined} what the Plugin Manager has saved of Tickwire */
 export function pluginEntry() {
   /** @type {any[]} */
-  const plugins = parse(PLUGINS, /\$plugins\s*=\s*(\[[^]*\])/.exec(readFile(PLUGINS) ?? "$plugins = []")?.[1] ?? "");
+  const plugins = parse(PLUGINS, /\$plugins\s*=\s*(\[(?:[^]*\])?)/.exec(readFile(PLUGINS) ?? "$plugins = []")?.[1] ?? "");
+  refuse(PLUGINS, nestingFault(plugins));
   return plugins.find((plugin) => /(^|\/)Tickwire$/i.test(plugin?.name ?? ""));
 }
 
@@ -109,6 +127,6 @@ export const settings = cached(() => {
 
 /** Where a new game begins. */
 export function startingPlace() {
-  const { startMapId, startX, startY } = database("System") ?? {};
+  const { startMapId, startX, startY } = database("System");
   return { map: startMapId, x: startX, y: startY, direction: 2 };
 }

@@ -11,7 +11,7 @@ import { change, valuesOf } from "./values.server.js";
 
 /** @import { PlayerId, Room } from "/tickwire/rules.js" */
 /** @import { GameMap, Point } from "../shared/map.js" */
-/** @import { Hero, Npc } from "../shared/schema.js" */
+/** @import { Change, Hero, Npc } from "../shared/schema.js" */
 /** @import { Surroundings } from "./moves.server.js" */
 
 /** @typedef {"action" | "player" | "event"} Cause */
@@ -52,6 +52,8 @@ export function tickNpcs(room) {
   const walkers = heroes.filter((hero) => hero.vehicle !== "airship" && !hero.tw_goal);
   for (const hero of walkers) meet(room, map, npcs, hero, acting.has(/** @type {PlayerId} */ (hero.owner)));
 
+  /** @type {Map<string, Change>} Made together once all have moved, since each change turns every NPC's pages. */
+  const flips = new Map();
   /** @type {Surroundings} */
   const around = {
     map,
@@ -66,7 +68,7 @@ export function tickNpcs(room) {
       for (const hero of walkers) if (isAt(hero, cell)) touch(room, map, [npc], hero, "event");
     },
     setSwitch(id, isOn) {
-      if (settings().shared.has(`s${id}`)) change(room, [{ key: `s${id}`, operation: "set", value: Number(isOn) }]);
+      if (settings().shared.has(`s${id}`)) flips.set(`s${id}`, { key: `s${id}`, operation: "set", value: Number(isOn) });
     },
   };
   for (const npc of npcs) {
@@ -78,6 +80,7 @@ export function tickNpcs(room) {
     }
     if (npc.pace > 0 && glide(npc, map)) room.teleport(npc);
   }
+  if (flips.size > 0) change(room, [...flips.values()]);
 }
 
 /** @type {(one: Point, other: Point) => boolean} */

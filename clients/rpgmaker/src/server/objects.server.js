@@ -123,7 +123,9 @@ function managers(data) {
 function withMeta(rows) {
   for (const row of Array.isArray(rows) ? rows : []) {
     if (typeof row?.note !== "string") continue;
-    row.meta = Object.fromEntries([...row.note.matchAll(/<([^<>:]+)(?::([^>]*))?>/g)].map(([, name, value]) => [name, value ?? true]));
+    // Tags that never close would take quadratic time.
+    const tags = row.note.slice(0, row.note.lastIndexOf(">") + 1);
+    row.meta = Object.fromEntries([...tags.matchAll(/<([^<>:]+)(?::([^>]*))?>/g)].map(([, name, value]) => [name, value ?? true]));
   }
   return rows;
 }

@@ -61,10 +61,10 @@ export function turnPages(room, values) {
     const index = event ? pageIndex(event, values) : -1;
     if (index === npc.page) continue;
     const [old, page] = [event?.pages[npc.page], event?.pages[index]];
-    Object.assign(npc, { page: index, routeAt: 0, isThrough: !page || page.through });
+    Object.assign(npc, { page: index, routeAt: 0, isThrough: !page || Boolean(page.through) });
     npc.isSolid = !npc.isThrough && page.priorityType === SAME_AS_CHARACTERS;
     if (!page) continue;
-    Object.assign(npc, { speed: page.moveSpeed, frequency: page.moveFrequency, isDirectionFixed: page.directionFix });
+    Object.assign(npc, { speed: page.moveSpeed, frequency: page.moveFrequency, isDirectionFixed: Boolean(page.directionFix) });
     npc.rest = restTicks(npc);
     if (old?.image.direction === page.image.direction) continue;
     npc.direction = page.image.direction;

@@ -3,7 +3,7 @@
 // Events run on the client, under conditions that only the client knows. So the server cannot tell whether a door
 // did open, but it can tell that there is a door here, and where it leads.
 
-import { cached, database, loadMap, table } from "./files.server.js";
+import { cached, database, loadMap, mapName, table } from "./files.server.js";
 
 /** @import { Point } from "../shared/map.js" */
 /** @import { Spot } from "../shared/schema.js" */
@@ -16,6 +16,11 @@ const THIS_EVENT = 0;
 const AUTORUN = 3;
 /** What stands for every spot, where a command takes its own from variables. */
 const ANY = "any";
+/**
+ * Following calls takes quadratic time at worst, so it has a budget. Each place, image, event and call that is copied
+ * counts 1. A map's permits are made within a tick, and the rest as a room loads.
+ */
+const WORK = { call: 10, map: 300_000, everywhere: 2_000_000 };
 
 /** @param {Spot} spot */
 const spotKey = ({ map, x, y }) => `${map},${x},${y}`;
@@ -64,7 +69,8 @@ export class Permit {
 
   /** @param {{ code: number, parameters?: any[] }[]} list */
   read(list) {
-    for (const { code, parameters: p = [] } of list.filter((command) => CODES.has(command.code))) {
+    for (const { code, parameters } of list.filter((command) => CODES.has(command.code))) {
+      const p = parameters ?? [];
       if (code === COMMAND.transfer) this.#transfers.add(p[0] === 0 ? p.slice(1, 4).join() : ANY);
       else if (code === COMMAND.park) this.#parks.add(`${p[0]},${p[1] === 0 ? p.slice(2, 5).join() : ANY}`);
       else if (code === COMMAND.actorImage || code === COMMAND.vehicleImage) this.images.add(p[1]);
@@ -76,33 +82,46 @@ export class Permit {
     return this;
   }
 
-  /** Once all its commands are read, adds what the common events that it calls can do. */
-  finish() {
-    for (const id of this.#calls) this.#absorb(Permit.ofCommonEvent(id));
+  static #ofList = cached((/** @type {number} */ id) => new Permit(0).read(table("CommonEvents")[id]?.list ?? []));
+
+  /**
+   * Once all their commands are read, adds to some permits what the common events that they call can do.
+   * @param {Permit[]} permits
+   * @param {number} budget
+   * @param {string} callers what to name if that runs out
+   */
+  static finish(permits, budget, callers) {
+    /** @type {(permit: Permit, other: Permit) => void} */
+    const absorb = (permit, other) => {
+      budget -= WORK.call + other.#calls.length + other.images.size + other.moves.size + other.#transfers.size + other.#parks.size;
+      if (budget < 0) throw new Error(`data/CommonEvents.json has too many calls to follow, from ${callers}`);
+      permit.#absorb(other);
+    };
+    // With all that it calls. They can call each other, so this does not recurse.
+    const ofCommonEvent = cached((/** @type {number} */ first) => {
+      const [whole, reached] = [new Permit(0), new Set([first])];
+      for (const id of reached) {
+        const part = Permit.#ofList(id);
+        absorb(whole, part);
+        whole.#loops ||= part.#loops;
+        for (const called of part.#calls) {
+          whole.#loops ||= reached.has(called);
+          reached.add(called);
+        }
+      }
+      return whole.#settle();
+    });
+    return permits.map((permit) => {
+      for (const id of permit.#calls) absorb(permit, ofCommonEvent(id));
+      return permit.#settle();
+    });
+  }
+
+  #settle() {
     if (this.#loops && this.steps > 0) this.steps = Infinity;
     if (this.moves.has(THIS_EVENT)) this.moves.add(this.event);
     return this;
   }
-
-  static #ofList = cached((/** @type {number} */ id) => new Permit(0).read(table("CommonEvents")[id]?.list ?? []));
-
-  /**
-   * What a common event can do, with all that it calls. They can call each other, so this does not recurse.
-   * @type {(id: number) => Permit}
-   */
-  static ofCommonEvent = cached((first) => {
-    const [whole, reached] = [new Permit(0), new Set([first])];
-    for (const id of reached) {
-      const part = Permit.#ofList(id);
-      whole.#absorb(part);
-      whole.#loops ||= part.#loops;
-      for (const called of part.#calls) {
-        whole.#loops ||= reached.has(called);
-        reached.add(called);
-      }
-    }
-    return whole.finish();
-  });
 
   /** @param {Permit} other */
   #absorb(other) {
@@ -116,11 +135,11 @@ export class Permit {
     other.#parks.forEach((spot) => this.#parks.add(spot));
   }
 
-  /** @param {{ list: { code: number, parameters: any[] }[], repeat: boolean }} route */
+  /** @param {{ list: { code: number, parameters?: any[] }[], repeat: boolean }} route */
   #readRoute(route) {
     this.leads = true;
     for (const move of route?.list ?? []) {
-      const { code, parameters: p } = move;
+      const [code, p] = [move.code, move.parameters ?? []];
       // A diagonal is two steps.
       if (isMove(move)) this.steps += route.repeat ? Infinity : code === MOVE.jump ? Math.abs(p[0]) + Math.abs(p[1]) : code >= 5 && code <= 8 ? 2 : 1;
       if (code === MOVE.jump || code === MOVE.through) this.ignoresWalls = true;
@@ -141,13 +160,26 @@ export const everywhere = cached(() => {
   const effects = [...table("Items"), ...table("Skills")].flatMap((usable) => usable?.effects ?? []);
   const used = effects.filter(({ code }) => code === COMMON_EVENT_EFFECT).map(({ dataId }) => dataId);
   const switched = table("CommonEvents").filter((common) => common?.trigger > 0).map(({ id }) => id);
-  const permits = [...new Set([...used, ...switched])].map(Permit.ofCommonEvent);
+  const permits = [...new Set([...used, ...switched])].map((id) => new Permit(0).read([{ code: COMMAND.common, parameters: [id] }]));
   const rest = new Permit(0);
   for (const page of table("Troops").flatMap((troop) => troop?.pages ?? [])) rest.read(page.list);
   const { boat, ship, airship } = database("System");
   for (const owner of [...table("Actors"), boat, ship, airship]) rest.images.add(owner?.characterName ?? "");
-  return [...permits, rest.finish()];
+  return Permit.finish([...permits, rest], WORK.everywhere, "switches, items, skills and troops");
 });
+
+/**
+ * @param {number} id a map's
+ * @param {any[]} events its own
+ */
+export function permitsFor(id, events) {
+  const permits = events.filter(Boolean).map((event) => {
+    const permit = new Permit(event.id);
+    for (const page of event.pages) permit.read(page.list);
+    return permit;
+  });
+  return Permit.finish(permits, WORK.map, `data/${mapName(id)}.json`);
+}
 
 /**
  * By a map's id, a permit for each of its events.
@@ -156,11 +188,7 @@ export const everywhere = cached(() => {
 export const permitsOf = cached((id) => {
   /** @type {any[]} */
   const events = loadMap(id).data.events.filter(Boolean);
-  const permits = events.map((event) => {
-    const permit = new Permit(event.id);
-    for (const page of event.pages) permit.read(page.list);
-    return permit.finish();
-  });
+  const permits = permitsFor(id, events);
   const moved = new Set([...permits, ...everywhere()].flatMap(({ moves }) => [...moves]));
   events.forEach(({ id, x, y, pages }, index) => {
     const staysPut = !moved.has(id) && pages.every((/** @type {any} */ page) => page.moveType === 0 && page.trigger < AUTORUN);

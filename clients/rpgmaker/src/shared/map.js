@@ -40,9 +40,11 @@ export class GameMap {
     this.laid = new Map();
     for (const event of data.events.filter(Boolean)) {
       const cell = this.index(event.x, event.y);
+      const tiles = this.laid.get(cell) || [];
       for (const { image, priorityType, through } of event.pages) {
-        if (image.tileId > 0 && priorityType === 0 && !through) this.laid.set(cell, [...(this.laid.get(cell) || []), image.tileId]);
+        if (image.tileId > 0 && priorityType === 0 && !through) tiles.push(image.tileId);
       }
+      if (tiles.length > 0) this.laid.set(cell, tiles);
     }
   }
 

@@ -3,6 +3,8 @@
 import { MAX_SHARED } from "./schema.js";
 
 const MAX_ID = 9999;
+/** Characters in any parameter, which is room for all the shared numbers one by one. */
+const MAX_TEXT = 10000;
 /** Characters in the name of a player, or of a world. */
 export const MAX_NAME = 32;
 
@@ -31,6 +33,7 @@ export function readSettings(given) {
     /** @type {{ default: string, type?: string, options?: string[] }} */
     const parameter = PARAMETERS[name];
     const value = String(given[name] === undefined ? parameter.default : given[name]).normalize("NFKC").trim();
+    if (value.length > MAX_TEXT) throw new Error(`Tickwire's parameter ${name} has ${value.length} characters, and may have ${MAX_TEXT}`);
     const options = parameter.type === "boolean" ? ["true", "false"] : parameter.options;
     if (!options) return value;
     if (options.includes(value.toLowerCase())) return value.toLowerCase();
@@ -68,13 +71,13 @@ export function readSettings(given) {
 function ids(name, list) {
   /** @type {Set<number>} */
   const found = new Set();
-  for (const part of list.replace(/\s*(?:[-–~〜]|\.\.)\s*/g, "-").split(/[\s,;、]+/).filter(Boolean)) {
+  for (const part of list.replace(/\s+/g, " ").replace(/ ?(?:[-–~〜]|\.\.) ?/g, "-").split(/[\s,;、]+/).filter(Boolean)) {
     const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(part) || [];
     if (!(1 <= Number(first) && Number(first) <= Number(last) && Number(last) <= MAX_ID)) {
       throw new Error(`Tickwire's parameter ${name} has "${part}", which is not a number from 1 to ${MAX_ID} or a range such as 1-10`);
     }
     for (let id = Number(first); id <= Number(last); id++) found.add(id);
+    if (found.size > MAX_SHARED) throw new Error(`Tickwire's parameter ${name} has more than ${MAX_SHARED} numbers`);
   }
-  if (found.size > MAX_SHARED) throw new Error(`Tickwire's parameter ${name} has ${found.size} numbers, and may have ${MAX_SHARED}`);
   return [...found];
 }
