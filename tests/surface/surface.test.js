@@ -7,9 +7,10 @@ import { test } from "node:test";
 
 import { c, csharp, gdscript, javascript } from "./languages.js";
 import { flags, routes } from "./program.js";
+import { rpgmaker } from "./rpgmaker.js";
 import { rust } from "./rust.js";
 
-for (const [name, read] of Object.entries({ rust, c, javascript, gdscript, csharp, flags, routes })) {
+for (const [name, read] of Object.entries({ rust, c, javascript, gdscript, csharp, rpgmaker, flags, routes })) {
   test(`the public surface is as recorded: ${name}`, async (t) => {
     const file = `tests/surface/recorded/${name}.txt`;
     const [recorded, present] = [readFileSync(file, "utf8").split("\n").filter(Boolean), await read(t)].map((lines) => new Set(lines));
