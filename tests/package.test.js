@@ -6,6 +6,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 
+// It runs in this process, so that the package is packed once.
+import "./docs.test.js";
 import { project, run } from "./packed.js";
 
 function typeErrors(source) {
