@@ -10,9 +10,9 @@ const [DOWN, LEFT, RIGHT, UP] = [2, 4, 6, 8];
 const WALLED = ["#########", "#...#...#", "#...#...#", "#########"];
 const OPEN = Array(3).fill("............");
 
-/** Sends what the plugin would for a move of the engine's, and gives the refusal. */
+/** Sends what the plugin would for a move of the engine's, and gives the refusal, whose warning it takes away. */
 const claim = (game, fields) =>
-  game.run((fields) => driver.forge("Place", { place: Object.assign({ map: 1, direction: 2, speed: 4, vehicle: "walk" }, fields), running: null }).then(() => "accepted", ({ code }) => code), fields);
+  game.run((fields) => driver.forge("Place", { place: Object.assign({ map: 1, direction: 2, speed: 4, vehicle: "walk" }, fields), running: null }).then(() => "accepted", ({ code }) => /was refused/.test(driver.warnings.pop()) && code), fields);
 
 describe("players", { concurrency: 3 }, () => {
   test("see each other walk, with their images and names, and chat in plain text", async (t) => {
@@ -33,6 +33,24 @@ describe("players", { concurrency: 3 }, () => {
 
     await bob.run(() => SceneManager.goto(Scene_Title));
     await ann.until(() => driver.figures().length === 1);
+  });
+
+  test("take their animations and balloons with them as they go", async (t) => {
+    const world = await openWorld(t, { maps: [map(OPEN)] });
+    const [ann, mv, mz] = await Promise.all([world.play("Ann"), world.play("Bob"), world.play("Cy", { engine: "MZ" })]);
+    for (const game of [mv, mz]) {
+      await game.sees("Ann", 1, 1);
+      await game.run(() => {
+        const stage = SceneManager._scene._spriteset;
+        const sprite = stage._tilemap.children[driver.figures().findIndex(({ label }) => label === "Ann")];
+        const animations = (Utils.RPGMAKER_NAME === "MZ" ? stage : sprite)._animationSprites;
+        animations.push({ _targets: [sprite], remove() {} });
+        sprite._balloonSprite = Utils.RPGMAKER_NAME === "MV";
+        driver.hasEffects = () => animations.length > 0 || sprite._balloonSprite;
+      });
+    }
+    await ann.run(() => SceneManager.goto(Scene_Title));
+    await Promise.all([mv, mz].map((game) => game.until(() => !driver.hasEffects())));
   });
 
   test("cannot pass a wall with a modified game", async (t) => {

@@ -19,12 +19,14 @@ class Sprite {
 }
 
 class Sprite_Character extends Sprite {
-  constructor(character) { super(new Bitmap(48, 48)); Object.assign(this, { _character: character, position: { set() {} } }); }
+  constructor(character) { super(new Bitmap(48, 48)); Object.assign(this, { _character: character, position: { set() {} }, _animationSprites: [] }); }
   updateFrame() {}
+  endBalloon() { this._balloonSprite = null; }
 }
 
 class Spriteset_Map extends Sprite {
-  createCharacters() { Object.assign(this, { _tilemap: new Sprite(), _characterSprites: [] }); }
+  createCharacters() { Object.assign(this, { _tilemap: new Sprite(), _characterSprites: [], _animationSprites: [] }); }
+  removeAnimation(animation) { this._animationSprites.splice(this._animationSprites.indexOf(animation), 1); }
   hideCharacters() {}
 }
 

@@ -52,11 +52,15 @@ export function makeApi(session, characterOf, setInput) {
       setInput(fields);
     },
     /** @param {{ type: string }} command */
-    send: (command) =>
-      new Promise((resolve, reject) => {
+    send(command) {
+      const answered = new Promise((resolve, reject) => {
         refuseReserved("command", command.type);
         session.send(command, (refusal, answer) => (refusal ? reject(refusal) : resolve(answer || undefined)));
-      }),
+      });
+      // MZ stops the game at a rejection that nothing catches.
+      answered.catch(({ message }) => console.warn(`Tickwire: a command was refused: ${message}`));
+      return answered;
+    },
     /** @type {(type: string, listener: (...args: any[]) => void) => () => void} */
     on(type, listener) {
       if (!TYPES.includes(type)) throw new Error(`Tickwire.on has no "${type}". It has ${TYPES.join(", ")}`);

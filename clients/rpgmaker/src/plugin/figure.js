@@ -12,7 +12,6 @@ import { isMZ } from "./patch.js";
 /** In pixels. */
 const LABEL = { width: 192, height: 24, size: 16 };
 const GAUGE = { width: 32, height: 4 };
-const BUSH_DEPTH = 12;
 /** Frames for which a figure still walks after it last moved, so that a late packet does not break its stride. */
 const GRACE = 4;
 const STANDING = 1;
@@ -56,6 +55,8 @@ export class Figure {
     this.sprite = new Sprite_Character(this.character);
     // The tilemap passes over a child that has none.
     this.sprite.update = null;
+    // MZ hides a sprite with no image, and its label and gauge with it.
+    this.sprite.isEmptyCharacter = () => false;
     this.point = this.sprite.position;
     this.isStale = true;
   }
@@ -107,6 +108,20 @@ export class Figure {
     this.gauge.setFrame(0, 0, Math.ceil(GAUGE.width * Math.max(0, Math.min(1, gauge))), GAUGE.height);
   }
 
+  /**
+   * Off the map, its animations would throw in MZ, and in MV they and its balloon would stay for good.
+   * @param {any} stage
+   */
+  endEffects(stage) {
+    const { sprite } = this;
+    if (isMZ()) {
+      for (const animation of stage._animationSprites.slice()) if (animation._targets.includes(sprite)) stage.removeAnimation(animation);
+    } else {
+      sprite.endBalloon();
+      for (const animation of sprite._animationSprites.splice(0)) animation.remove();
+    }
+  }
+
   /** Lets go of its sprites. */
   strip() {
     const { sprite, label } = this;
@@ -129,7 +144,7 @@ export class Figure {
     this.footfall = Math.round(2 * (9 - speed)) + (entity.id % 3) - 1;
     if (!entity.direction) character._direction = facing(dx, dy) || character._direction;
     character.setPosition(this.x, this.y);
-    const depth = character.isOnBush() && entity.vehicle !== "airship" ? BUSH_DEPTH : 0;
+    const depth = character.isOnBush() && entity.vehicle !== "airship" ? $gameMap.tileHeight() / 4 : 0;
     if (depth !== character._bushDepth) this.isStale = true;
     character._bushDepth = depth;
   }

@@ -43,6 +43,7 @@ export function drawFigures(session, looks, showsNames) {
       stage._characterSprites.push(figure.sprite);
       stage._tilemap.addChild(figure.sprite);
     } else {
+      figure.endEffects(stage);
       stage._characterSprites.splice(stage._characterSprites.indexOf(figure.sprite), 1);
       stage._tilemap.removeChild(figure.sprite);
     }

@@ -73,7 +73,7 @@ export class Walker {
   input() {
     const [{ hero, acts }, player] = [this, $gamePlayer];
     this.acts = false;
-    if (!hero || !isMapActive()) return {};
+    if (!hero || !isMapActive() || !this.isSceneActive) return {};
     const direction = this.wish(player, hero);
     if (!direction) return { act: acts };
     this.isDashing = !player.isInVehicle() && !$gameMap.isDashDisabled() && Boolean(player.isDashButtonPressed() || $gameTemp.isDestinationValid());
