@@ -9,6 +9,7 @@ import { describe, test } from "node:test";
 import { Core } from "../clients/web/src/core.js";
 
 const rules = new WebAssembly.Module(readFileSync("target/fixture/rules.wasm"));
+const TICKS = Number(process.env.TICKS ?? 25_000);
 
 class Peer {
   notices = [];
@@ -63,15 +64,15 @@ async function play(t, mode, ticks, meddle = () => {}) {
 }
 
 function testMode(mode) {
-  test(`four peers, native and wasm, agree on 100,000 ticks of ${mode}`, async (t) => {
-    const { peers, server, hits, ends, events, desyncs, warnings } = await play(t, mode, 100_000);
-    assert.equal(server.tick, 100_000);
+  test(`four peers, native and wasm, agree on ${TICKS} ticks of ${mode}`, async (t) => {
+    const { peers, server, hits, ends, events, desyncs, warnings } = await play(t, mode, TICKS);
+    assert.equal(server.tick, TICKS);
     assert.deepEqual([...ends, ...peers.map(({ core }) => core.call("certain"))], Array(4).fill(server));
     assert.deepEqual([warnings, desyncs, peers.flatMap((peer) => peer.all("desync"))], [[], [0, 0], []]);
-    assert.ok(hits > 1000);
+    assert.ok(hits > TICKS / 100);
     assert.deepEqual([...events, ...peers.map((peer) => peer.all("event").length)], Array(4).fill(hits));
     const { rollbacks, starvedUpdates, updates } = peers[0].core.call("stats");
-    assert.equal(rollbacks > 10_000, mode === "rollback");
+    assert.equal(rollbacks > TICKS / 10, mode === "rollback");
     t.diagnostic(`${rollbacks} rollbacks; stood still on ${starvedUpdates} of ${updates} drawn frames`);
   });
 

@@ -15,6 +15,11 @@ test("the docs print each file as it is, in 73 lines at most without the drawing
   assert.ok(WITHOUT_DRAWING.map(read).join("").split("\n").length - 1 <= 73);
 });
 
+test("the README's Rust is from this game", () => {
+  const [, code] = readFileSync("README.md", "utf8").match(/```rust\n([^]*?)```/);
+  for (const item of code.split("\n\n")) assert.ok(read("src/lib.rs").includes(item), item);
+});
+
 /** The left edge of what is painted in pure red (channel 0) or blue (channel 2), or -1. */
 function leftEdge(channel) {
   const { data } = document.querySelector("canvas").getContext("2d").getImageData(0, 260, 520, 1);

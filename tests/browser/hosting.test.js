@@ -62,7 +62,7 @@ test("what cannot be hosted is refused by name, and rules that panic pass the ro
   const refusal = (options) => ann.evaluate((options) => window.host(options).catch((error) => error.code), options);
   assert.equal(await refusal({ rules: null }), "needs_rules");
   assert.equal(await refusal({ world: "{}" }), "bad_world");
-  assert.equal(await refusal({ inputDelay: -1 }), "out_of_range");
+  assert.equal(await refusal({ inputDelayMs: -1 }), "out_of_range");
   assert.equal(await refusal({ netcode: "lockstep" }), "unsuitable");
   assert.equal(await refusal({ code: "BCDFGHJK" }), "malformed");
 

@@ -65,7 +65,7 @@ test("rules in GDScript are served, hosted, passed on and saved", async (t) => {
   ]);
   const { answers, ...rest } = await game.next();
   [/"total": 3/, /four is unlucky/, /10 is outside 1 to 9/].forEach((answer, index) => assert.match(answers[index], answer));
-  assert.deepEqual(rest, { log: ["joined Ann", "slid 10.0", "wallet.change done"], gold: 3, hidden: false, body: [3, 90] });
+  assert.deepEqual(rest, { heard: [-1], log: ["joined Ann", "slid 10.0", "wallet.change done"], gold: 3, hidden: false, body: [3, 90] });
   assert.equal(await game.next(), "game_failed");
   assert.deepEqual(await game.next(), [[null, 7], "local", 6]);
   assert.deepEqual(await game.next(), [

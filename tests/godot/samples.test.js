@@ -65,17 +65,20 @@ test("a signal closes a server's rooms, and one with no accounts says so", async
   }
 });
 
-test("a room with Rust rules outlives SIGTERM", async (t) => {
-  const flags = ["--port", String(await lastingPort()), "--data", join(arena, "data")];
-  const server = await dedicated(t, arena, ...flags);
-  const player = run(t, arena, "restarted", [server.url]);
-  const hero = await player.next();
-  server.kill("SIGTERM");
-  await server.ends();
-  await dedicated(t, arena, ...flags);
-  assert.deepEqual(await player.next(), ["reconnecting", "joined", hero]);
-  await player.ends();
-});
+for (const [rules, folder, game, kind] of [["Rust", arena, "arena", "Hero"], ["GDScript", yard, "yard", "Runner"]]) {
+  test(`a room with rules in ${rules} outlives SIGTERM`, async (t) => {
+    const flags = ["--port", String(await lastingPort()), "--data", join(folder, "data")];
+    const server = await dedicated(t, folder, ...flags);
+    const player = run(t, folder, "restarted", [server.url, game, kind]);
+    const mine = await player.next();
+    server.kill("SIGTERM");
+    await server.ends();
+    const next = await dedicated(t, folder, ...flags);
+    assert.deepEqual(await player.next(), ["reconnecting", "joined", mine]);
+    await player.ends();
+    assert.equal(next.errors, "");
+  });
+}
 
 test("the arena's types are as `generate` writes them", () => {
   const written = execFileSync("target/debug/tickwire", ["generate", "gdscript", "--game", "arena"], { encoding: "utf8" });

@@ -36,7 +36,7 @@ export function javascript() {
   }
   return [...reached].filter(({ text }) => !text.startsWith("import")).flatMap(({ file, text }) => {
     const [, head, indent, body] = text.match(/^((?:export )?(?:declare )?(?:class|interface|type) .*) \{\n+( +)([^]*)\n\};?\s*$/) ?? [];
-    const members = head ? blocks(indent + body, indent).map(oneLine).filter((member) => !/^(#|private|protected)/.test(member)) : [];
+    const members = head ? blocks(indent + body, indent).map(oneLine).filter((member) => !/^(#|private |protected )/.test(member)) : [];
     return (head ? members.map((member) => `${head} { ${member} }`) : [oneLine(text)]).map((line) => `${basename(file)}: ${line}`);
   });
 }
@@ -46,7 +46,7 @@ export function gdscript() {
     const source = read(file);
     const name = file.endsWith("/tickwire.gd") ? "Tickwire" : source.match(/^class_name (\w+)/m)?.[1];
     // A hook begins with an underscore, as a private function does, but is documented.
-    const declarations = source.match(/^((static )?func [a-z][^]*?(?=:$)|(?<=^##.*\n)func [^]*?(?=:$)|(@export\S* )?(var|signal) [a-z].*|extends .*)/gm);
+    const declarations = source.match(/^((static )?func [a-z][^]*?(?=:$)|(?<=^##.*\n)(static )?func [^]*?(?=:$)|(@export\S* )?(var|signal) [a-z].*|extends .*)/gm);
     return name ? declarations.map((line) => `${name}: ${oneLine(line).replace(/(?<=var \w+: \S+) = .*|:$/, "")}`) : [];
   });
 }

@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use tickwire::EntityId;
 use tickwire::client::{Client, EntityView};
-use tickwire::dynamic::{Field, Kind, Type};
+use tickwire::dynamic::{Field, Kind};
 
 use crate::variant::Shaped;
 
@@ -19,16 +19,6 @@ fn shaped(view: EntityView, field: &Field) -> Option<Variant> {
     Some(tickwire_embed::value::<Shaped>(&view.field(field.name())?, field.ty()).0)
 }
 
-fn components(field: &Field) -> usize {
-    match field.ty() {
-        _ if !field.is_smooth() => 0,
-        Type::Vec2(_) => 2,
-        Type::Vec3(_) => 3,
-        Type::Rotation => 4,
-        _ => 1,
-    }
-}
-
 pub(crate) fn field(client: &Client, entity: u64, name: &str) -> Option<Variant> {
     let view = client.entity(EntityId::new(entity)?)?;
     shaped(view, kind(client, view.kind())?.fields().iter().find(|field| field.name() == name)?)
@@ -42,15 +32,17 @@ pub(crate) fn ids(client: &Client, kind: &str) -> PackedInt64Array {
 pub(crate) fn column(client: &Client, kind_name: &str, name: &str) -> Option<Variant> {
     let fields = kind(client, kind_name)?.fields();
     let index = fields.iter().position(|field| field.name() == name)?;
-    let (views, start) =
-        (views(client, kind_name), fields[..index].iter().map(components).sum::<usize>());
+    let (views, start) = (
+        views(client, kind_name),
+        fields[..index].iter().map(Field::smooth_components).sum::<usize>(),
+    );
     let parts = |view: EntityView| -> [f32; 4] {
         std::array::from_fn(|part| view.smooth_parts().get(start + part).copied().unwrap_or(0.0))
     };
     fn packed<T: godot::meta::PackedElement>(items: impl Iterator<Item = T>) -> Variant {
         PackedArray::from(items.collect::<Vec<_>>()).to_variant()
     }
-    Some(match components(&fields[index]) {
+    Some(match fields[index].smooth_components() {
         0 => views
             .map(|view| shaped(view, &fields[index]).unwrap_or_default())
             .collect::<VarArray>()

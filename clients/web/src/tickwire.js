@@ -40,7 +40,7 @@ export { TickwireError };
  * @property {string | null} [room] Joins the room with this name, opening it if there is none.
  * @property {string | null} [code] Joins the room with this code.
  * @property {boolean} [create] Always opens a new room.
- * @property {boolean} [private] Keeps a room that this opens out of lists and quick joins.
+ * @property {boolean} [private] Never joins a stranger's room, and keeps one that this opens out of lists and quick joins.
  * @property {boolean} [spectate] Watches without playing.
  * @property {string | null} [token] For the server's admission hook.
  * @property {string | null} [secret] Joins as the account that has this secret.
@@ -50,7 +50,7 @@ export { TickwireError };
 /**
  * The choices hold for whoever takes the room over.
  * @typedef {object} HostOptions
- * @property {number | null} [inputDelay] Holds the hosting player's inputs back by up to 500 milliseconds.
+ * @property {number | null} [inputDelayMs] Holds the hosting player's inputs back by up to 500 milliseconds.
  * @property {import("./room.js").Netcode | null} [netcode] Runs the room on its peers.
  * @property {boolean} [persistent] Keeps the seat of a player who leaves, with all that they own.
  * @property {string | null} [world] Goes on from what `room.save` gave. The room is persistent.
@@ -78,7 +78,7 @@ export { TickwireError };
 
 const SEAT_OPTIONS = { name: "string", room: "string", private: "boolean", token: "string", secret: "string", relayOnly: "boolean" };
 const JOIN_OPTIONS = { ...SEAT_OPTIONS, code: "string", create: "boolean", spectate: "boolean" };
-const HOST_OPTIONS = { inputDelay: "number", netcode: "string", persistent: "boolean", world: "string", migrate: "boolean", alone: "boolean" };
+const HOST_OPTIONS = { inputDelayMs: "number", netcode: "string", persistent: "boolean", world: "string", migrate: "boolean", alone: "boolean" };
 
 /**
  * Joins a room, and resolves once its state has arrived.

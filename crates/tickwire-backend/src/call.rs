@@ -9,7 +9,7 @@ use tickwire::engine::read_reply;
 
 use crate::engine::{SessionId, World};
 use crate::handler::Handler;
-use crate::limits::{FIRST_GAME_NUMBER, MAX_CALL_DEPTH};
+use crate::limits::{GAME_NUMBERS, MAX_CALL_DEPTH};
 use crate::wire::write_args;
 use crate::{AccountId, Player, Refusal, Rng, Rows, failed};
 
@@ -115,7 +115,7 @@ impl<'a> Call<'a> {
         Ok(reply)
     }
 
-    /// Sends a message, with a number from 100 up, to the connection that made this call. For a call from a timer,
+    /// Sends a message, with a number from 100 to `i32::MAX`, to the connection that made this call. For a call from a timer,
     /// a room or HTTP, it goes to each of the player's devices.
     pub fn push(&mut self, value: u32, args: impl Serialize) -> Result<(), Refusal> {
         match self.session.filter(|&session| self.world.live.is_connected(session)) {
@@ -127,8 +127,11 @@ impl<'a> Call<'a> {
 
 /// Clients act on the built-in pushes, so a game must not send those.
 pub(crate) fn of_the_game(push: u32) -> Result<u32, Refusal> {
-    let reserved = || {
-        failed(format!("a game's pushes begin at {FIRST_GAME_NUMBER}, and {push} is below that"))
-    };
-    Some(push).filter(|&push| push >= FIRST_GAME_NUMBER).ok_or_else(reserved)
+    check_number("a push", push).map(|()| push).map_err(failed)
+}
+
+pub(crate) fn check_number(of: &str, number: u32) -> Result<(), String> {
+    let (first, last) = GAME_NUMBERS.into_inner();
+    let reserved = || format!("{of} has the number {number}, and a game's are {first} to {last}");
+    GAME_NUMBERS.contains(&number).then_some(()).ok_or_else(reserved)
 }

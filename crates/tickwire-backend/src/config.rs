@@ -14,9 +14,10 @@ use serde::de::DeserializeOwned;
 use crate::builtin::daily::Reward;
 use crate::builtin::stamina::Stamina;
 use crate::builtin::{boards, saves, shop, trade, wallet};
+use crate::call::check_number;
 use crate::engine::Nodes;
 use crate::handler::{Handler, Handlers};
-use crate::limits::{DEFAULT_SECRET_LIFE, DEFAULT_SIGNUPS_PER_HOUR, FIRST_GAME_NUMBER, MAX_BATCH};
+use crate::limits::{DEFAULT_SECRET_LIFE, DEFAULT_SIGNUPS_PER_HOUR, MAX_BATCH};
 use crate::social::{friends, matches, parties};
 use crate::tables::{Declared, Source};
 use crate::wire::to_json;
@@ -148,7 +149,7 @@ impl Backend {
         Self { settings, handlers, source, tables, database, mistakes }
     }
 
-    /// Adds a handler, with a number from 100 up and a name such as `scene.enter`.
+    /// Adds a handler, with a number from 100 to `i32::MAX` and a name such as `scene.enter`.
     ///
     /// It may be run again if its transaction is, so it must act only through its [`Call`]. Handlers run
     /// one at a time, so it must not wait for anything.
@@ -162,11 +163,7 @@ impl Backend {
         access: Access,
         run: impl Fn(&mut Call, A) -> Result<R, Refusal> + Send + Sync + 'static,
     ) -> Self {
-        if number < FIRST_GAME_NUMBER {
-            self.mistakes.push(format!(
-                "{name} has the number {number}, and a game's begin at {FIRST_GAME_NUMBER}"
-            ));
-        }
+        self.mistakes.extend(check_number(name, number).err());
         if let Some((family, _)) =
             name.split_once('.').filter(|(family, _)| RESERVED.contains(family))
         {

@@ -62,7 +62,7 @@ pub mod transport {
     pub use crate::limits::MAX_REQUEST_BYTES;
     pub use crate::services::{Connection, Started};
     pub use crate::store::{
-        Copied, RoomChange, RoomStore, SQLITE_FILE, StoredRoom, back_up, open_private,
+        Copied, RoomChange, RoomStore, SQLITE_FILE, StoredRoom, back_up, no_database, open_private,
         prepare_cluster, restore,
     };
     pub use crate::wire::{Envelope, Request};

@@ -1,5 +1,6 @@
 //! Every size, rate and timeout of the backend. `docs/limits.md` lists them for users.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use crate::allowance::Rate;
@@ -28,8 +29,8 @@ pub const MAX_CALL_DEPTH: usize = 16;
 /// Each of those calls may be an interpreter's, and use all that it is allowed.
 pub const STACK_BYTES: usize = (MAX_CALL_DEPTH + 2) << 20;
 pub const MAX_PUSH_BYTES: usize = 256 << 10;
-/// Numbers below this are the built-in handlers' and pushes'.
-pub const FIRST_GAME_NUMBER: u32 = 100;
+/// All others are kept for built-in handlers and pushes.
+pub const GAME_NUMBERS: RangeInclusive<u32> = 100..=i32::MAX as u32;
 
 // One account.
 /// The greatest integer that every client language holds exactly.

@@ -98,7 +98,7 @@ pub fn run(server: Server, options: Options) -> Result<()> {
     let (backend, data) =
         tables.apply(storage.apply(server, false)?)?.take_backend().context(NO_BACKEND)?;
     if backend.is_new_in(&data) {
-        bail!("{} has no database; give the server's --data or --database", data.display());
+        bail!(tickwire_backend::transport::no_database(&data));
     }
     let (backend, (respond, reply)) = (backend.start(&data, false)?, mpsc::channel());
     let request = Request::new(&service, &args, key.as_deref());

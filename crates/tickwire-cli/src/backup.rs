@@ -22,8 +22,7 @@ pub fn back_up(server: Server, Options { file, storage }: Options) -> Result<()>
     // A server on PostgreSQL keeps its rooms in its folder, and those alone would pass for a backup.
     ensure!(
         !has_backend || url.is_some() || folder.join(transport::SQLITE_FILE).exists(),
-        "{} has no database; give the server's --data or --database",
-        folder.display()
+        transport::no_database(&folder)
     );
     report("Backed up", transport::back_up(&folder, url.as_deref(), &file).map_err(Error::msg)?)
 }

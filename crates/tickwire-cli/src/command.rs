@@ -6,8 +6,8 @@ use clap::{CommandFactory, Parser};
 use tickwire_server::Server;
 
 use crate::{
-    backend, backup, bench, bots, build, director, doctor, generate, new, replay, rooms, script,
-    serve, settings, tables,
+    backend, backup, bots, build, director, doctor, generate, new, replay, rooms, script, serve,
+    settings, tables,
 };
 
 /// A multiplayer game server
@@ -46,7 +46,8 @@ enum Command {
     /// Load a server with clients that play any game by themselves
     Bots(bots::Options),
     /// Measure the server on a standard workload
-    Bench(bench::Options),
+    #[cfg(feature = "samples")]
+    Bench(crate::bench::Options),
 }
 
 /// Does what the command line asks, with `server`'s games and settings for `serve`, `call`, `replay` and `bots`. Flags
@@ -68,7 +69,8 @@ pub fn run(server: Server) -> ExitCode {
         Command::Replay(command) => replay::run(server, &command),
         Command::Doctor(options) => doctor::run(&options),
         Command::Bots(options) => bots::run(&server, &options),
-        Command::Bench(options) => bench::run(&options),
+        #[cfg(feature = "samples")]
+        Command::Bench(options) => crate::bench::run(&options),
     });
     result.map_or_else(
         |error| {

@@ -14,7 +14,7 @@
 mod backend;
 #[cfg(not(target_arch = "wasm32"))]
 mod backup;
-#[cfg(not(target_arch = "wasm32"))]
+#[cfg(all(not(target_arch = "wasm32"), feature = "samples"))]
 mod bench;
 #[cfg(not(target_arch = "wasm32"))]
 mod bots;

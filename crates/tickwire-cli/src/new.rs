@@ -102,9 +102,10 @@ fn in_rust(name: &str) -> Vec<(&'static str, String)> {
 /// On the source that this program was built from, if that is still there, and otherwise on its release.
 fn dependency(name: &str) -> String {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(name);
-    match source.to_str().filter(|_| source.join("Cargo.toml").exists()) {
-        // JSON's strings are TOML's too.
-        Some(path) => format!("{name} = {{ path = {} }}", serde_json::json!(path)),
-        None => format!("{name} = \"{}\"", env!("CARGO_PKG_VERSION")),
-    }
+    // JSON's strings are TOML's too.
+    let place = match source.to_str().filter(|_| source.join("Cargo.toml").exists()) {
+        Some(path) => format!("path = {}", serde_json::json!(path)),
+        None => format!("version = \"{}\"", env!("CARGO_PKG_VERSION")),
+    };
+    format!("{name} = {{ {place}, default-features = false }}")
 }

@@ -15,7 +15,7 @@ use crate::Binding;
 use crate::options::Options;
 use crate::script::Script;
 
-const HOSTING: &[&str] = &["inputDelay", "netcode", "persistent", "world", "migrate", "alone"];
+const HOSTING: &[&str] = &["inputDelayMs", "netcode", "persistent", "world", "migrate", "alone"];
 
 pub(crate) enum Room {
     Connected(Box<Connection>),

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde_json::Value as Json;
 use tickwire::dynamic::{Dynamic, Payload};
+use tickwire::engine::shape::value;
 use tickwire::{PlayerId, Room, Step};
-use tickwire_client::abi::shared::value;
 use tickwire_script::scope::{self, Scope};
 use tickwire_script::{Hook, Language, fail};
 

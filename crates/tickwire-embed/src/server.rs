@@ -40,6 +40,7 @@ enum Call {
     Update,
     Url,
     CatchSignals,
+    Suspend,
 }
 
 pub(crate) struct Serving {
@@ -79,11 +80,11 @@ pub(crate) fn start<B: Binding>(mut options: Options) -> Result<Serving, Refusal
     let lockstep = settings.lockstep.iter().map(|game| (game, Netcode::lockstep()));
     let peers: Vec<_> =
         lockstep.chain(settings.rollback.iter().map(|game| (game, Netcode::rollback()))).collect();
-    if !peers.is_empty() && games.iter().any(Blueprint::is_thread_bound) {
+    let is_scripted = games.iter().any(Blueprint::is_thread_bound);
+    if is_scripted && !peers.is_empty() {
         return Err(needs_determinism("a room in lockstep or rollback").into());
     }
 
-    let is_scripted = games.iter().any(Blueprint::is_thread_bound);
     let mut server = games.into_iter().fold(Server::new(), Server::blueprint);
     for (game, netcode) in peers {
         server = server.put_on_peers(game, netcode).map_err(|error| refuse(&error))?;
@@ -119,17 +120,20 @@ impl Serving {
             Call::Update => return self.update().map(Json::from),
             Call::Url => return Ok(self.running.as_ref().map(Running::url).into()),
             Call::CatchSignals => self.signals = self.running.as_ref().map(Running::catch_signals),
+            Call::Suspend => self.suspend()?,
         }
         Ok(Json::Null)
     }
 
-    /// Returns whether a signal has stopped it.
+    fn suspend(&mut self) -> Result<(), Refusal> {
+        let suspended = self.running.take().map_or(Ok(()), Running::suspend);
+        suspended.map_err(|error| Refusal::new("cannot_serve", error.to_string()))
+    }
+
+    /// Returns whether it has stopped.
     fn update(&mut self) -> Result<bool, Refusal> {
         match self.signals.as_ref().and_then(|signals| signals.try_recv().ok()) {
-            Some(true) => {
-                let suspended = self.running.take().map_or(Ok(()), Running::suspend);
-                suspended.map_err(|error| Refusal::new("cannot_serve", error.to_string()))?;
-            }
+            Some(true) => self.suspend()?,
             Some(false) => self.running = None,
             None => self.running.iter_mut().for_each(Running::poll),
         }

@@ -10,10 +10,11 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use tickwire::client::{Client, Join};
 use tickwire::dynamic::{Kind, Schema, Value};
+use tickwire::engine::shape::fields;
 use tickwire::testing::{Conditions, Harness, Peer, check_determinism, play_out, random_play};
 use tickwire::{EntityId, PlayerId};
 use tickwire_backend::{Device, transport};
-use tickwire_client::abi::shared::{fields, notice, on_client_json};
+use tickwire_client::abi::shared::{notice, on_client_json};
 use tickwire_script::javascript;
 
 use crate::limits::{DETERMINISM_TICKS, PLAY_OUT_TICKS, TOOL};

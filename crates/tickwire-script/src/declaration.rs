@@ -40,6 +40,8 @@ pub struct Declaration {
     late_join: Option<bool>,
     #[serde(alias = "rewindLimitSeconds")]
     rewind_limit_seconds: Option<Seconds>,
+    #[serde(alias = "surviveCrashes")]
+    survive_crashes: bool,
     interest: Option<Reach>,
     state: Fields,
     kinds: Groups,
@@ -58,7 +60,6 @@ pub struct Declaration {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Extras {
-    survive_crashes: bool,
     filtered: Vec<String>,
     zones: Option<Zones>,
     #[serde(skip)]
@@ -139,6 +140,7 @@ impl Declaration {
         _ = self.host_starts.map(|it| setup.host_starts(it));
         _ = self.late_join.map(|it| setup.late_join(it));
         _ = self.rewind_limit_seconds.map(|it| setup.rewind_limit(it.0));
+        _ = self.survive_crashes.then(|| setup.survive_crashes());
         _ = self.interest.as_ref().map(Reach::interest).transpose()?.map(|it| setup.interest(it));
         Ok(())
     }
@@ -164,7 +166,6 @@ impl Declaration {
             .command(variants(&self.commands, &self.rates)?)
             .event(variants(&self.events, &[].into())?)
             .timer(variants(&self.timers, &[].into())?);
-        _ = extras.survive_crashes.then(|| setup.survive_crashes());
         extras.zones.iter().try_for_each(|zones| zones.declare(setup).map_err(within("zones")))
     }
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value as Json, json};
 use tickwire::dynamic::{Dynamic, Payload, Rules, Value};
+use tickwire::engine::shape::{Shape, event, to_value, value};
 use tickwire::{Code, PlayerId, Reason, Reply, Room, Sight, Step};
-use tickwire_client::abi::shared::{Shape, event, to_value, value};
 
 macro_rules! hooks {
     ($($variant:ident $name:literal)*) => {

@@ -5,8 +5,9 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use tickwire::dynamic::{Dynamic, Kind, Mismatch, Schema, Value};
 use tickwire::engine::Registry;
+use tickwire::engine::shape::{Shape, fields, to_value, value};
 use tickwire::{Code, EntityId, PlayerId, Reason, Room, Sight, Step, TimerId};
-use tickwire_client::abi::shared::{Shape, fields, malformed, to_value, value};
+use tickwire_client::abi::shared::malformed;
 
 use crate::read;
 

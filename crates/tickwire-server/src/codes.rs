@@ -2,26 +2,13 @@
 
 use tickwire::Code;
 
+use crate::secrets::random;
+
 /// With no vowels a code spells no word, and 0, 1, L and Y are too easily misread.
 const LETTERS: &[u8] = b"BCDFGHJKMNPQRSTVWXZ23456789";
 /// Of a room that the server runs, and of one that a player hosts. The length says which a code is for.
 pub(crate) const SERVED_LENGTH: usize = 5;
 pub(crate) const HOSTED_LENGTH: usize = 8;
-
-/// Bits from the operating system.
-pub(crate) fn random() -> u64 {
-    getrandom::u64().expect("the operating system gives random numbers")
-}
-
-/// For a ticket.
-pub(crate) fn secret() -> u128 {
-    u128::from(random()) << 64 | u128::from(random())
-}
-
-/// 256 bits, as text.
-pub(crate) fn token() -> String {
-    format!("{:032x}{:032x}", secret(), secret())
-}
 
 pub(crate) fn any(length: usize) -> String {
     (0..length).map(|_| char::from(LETTERS[random() as usize % LETTERS.len()])).collect()

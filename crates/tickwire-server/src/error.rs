@@ -22,22 +22,18 @@ pub enum ServeError {
     PortBusy(SocketAddr),
     /// The port that was given for STUN, or the next, cannot be had.
     #[error("cannot answer STUN on UDP port {0} and the next: {1}")]
-    #[non_exhaustive]
     Stun(u16, io::Error),
     /// An allowed origin is not one.
     #[error("`{0}` is not an origin such as https://example.com, or *")]
     BadOrigin(String),
     /// There is no game of this name.
     #[error("there is no game `{0}` (there are: {1})")]
-    #[non_exhaustive]
     UnknownGame(String, String),
     /// The folder of files cannot be read, or that for replays written.
     #[error("cannot use the folder {}: {}", .0.display(), .1)]
-    #[non_exhaustive]
     Folder(PathBuf, io::Error),
     /// A certificate or key file is missing, or is not what it should be.
     #[error("cannot use {} for TLS: {}", .0.display(), .1)]
-    #[non_exhaustive]
     Tls(PathBuf, String),
     /// The backend has a mistake, or cannot reach its database.
     #[error("{0}")]
@@ -47,11 +43,9 @@ pub enum ServeError {
     Exposed(PathBuf),
     /// It has stopped, and its rooms' last state is lost.
     #[error("could not save the rooms to {0}: {1}")]
-    #[non_exhaustive]
     Unsaved(String, String),
     /// The file of saved rooms is damaged or from a later version, or another server has this port's rooms in it.
     #[error("cannot read the saved rooms in {}: {}", .0.display(), .1)]
-    #[non_exhaustive]
     Rooms(PathBuf, String),
     /// A setting has a mistake.
     #[error("{0}")]

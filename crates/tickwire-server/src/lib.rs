@@ -34,6 +34,7 @@ mod origins;
 mod quic;
 mod revive;
 mod running;
+mod secrets;
 mod services;
 mod sockets;
 mod stun;

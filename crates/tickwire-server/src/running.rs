@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::num::NonZero;
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::mpsc::{self, TryRecvError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
@@ -24,7 +25,7 @@ use crate::directory::Directory;
 use crate::door::Door;
 use crate::hosted::Sessions;
 use crate::keeper::{Errands, Keeper, Outcome};
-use crate::limits::{LINGER, MAX_VISITORS};
+use crate::limits::{LAST_SAVE_TIMEOUT, LINGER, MAX_VISITORS};
 use crate::meters::Meters;
 use crate::quic::Quic;
 use crate::services::{Line, Tenants};
@@ -66,12 +67,10 @@ impl Running {
         let found =
             address.to_socket_addrs().map_err(ServeError::Listen)?.min_by_key(SocketAddr::is_ipv6);
         let address = found.ok_or(ServeError::Listen(ErrorKind::AddrNotAvailable.into()))?;
-        // Clients could not find a port that changes, and rules in an engine's language keep state in its scene.
-        let keeps_rooms = address.port() != 0 && !games.iter().any(Blueprint::is_thread_bound);
+        // Clients could not find a port that changes.
+        let keeps_rooms = address.port() != 0;
         if membership.is_some() && !keeps_rooms {
-            return Err(ServeError::Setting(
-                "a node needs a fixed port, and rules in Rust or JavaScript".into(),
-            ));
+            return Err(ServeError::Setting("a node needs a fixed port".into()));
         }
         let runtime = Builder::new_multi_thread().thread_name("tickwire-net").enable_all().build();
         let runtime = runtime.map_err(ServeError::Listen)?;
@@ -207,7 +206,13 @@ impl Running {
         let Some((keeper, directory)) = self.keeper.as_ref().zip(self.directory.as_ref()) else {
             return Ok(());
         };
-        directory.save_for_the_last_time();
+        let unsaved = directory.save_for_the_last_time();
+        if let Ok(Some(worker)) = self.resident.get_mut() {
+            while unsaved.try_recv() == Err(TryRecvError::Empty) {
+                worker.poll();
+            }
+        }
+        let _ = unsaved.recv_timeout(LAST_SAVE_TIMEOUT);
         let Outcome { stored, failure } = keeper.finish();
         tracing::info!(rooms = stored.len(), "rooms left for the next server");
         self.saved = stored;

@@ -114,6 +114,7 @@ pub mod derive {
 pub mod engine {
     pub use crate::channel::Channel;
     pub use crate::client::node::{Action, Node};
+    pub use crate::data::shape;
     pub use crate::host::{
         Arrival, FieldCost, Host, Inspection, Label, Link, Lodging, Mail, Revival, SavedMail,
         SavedRoom, SavedZone, Tenancy,

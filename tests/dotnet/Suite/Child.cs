@@ -1,4 +1,5 @@
 using System.Diagnostics;
+using System.Net.NetworkInformation;
 
 namespace Suite;
 
@@ -12,6 +13,13 @@ internal static class Child
     {
         Folders.Add(Directory.CreateTempSubdirectory("tickwire-"));
         return Folders[^1].FullName;
+    }
+
+    /// <summary>It stays free between two servers, since it is below those that the system hands out.</summary>
+    public static int LastingPort()
+    {
+        var taken = IPGlobalProperties.GetIPGlobalProperties().GetActiveTcpListeners().Select(it => it.Port);
+        return Enumerable.Range(10000 + (Environment.ProcessId % 10000), 100).Except(taken).First();
     }
 
     public static Process Start(string program, params string[] words)

@@ -16,7 +16,7 @@ internal static class OfflineTests
         using var restored = Director.Restore(director.Save());
         var later = Enumerable.Range(0, 15).Select(_ => restored.Update(1, [new(1, 20)])!).ToArray();
         Equal(string.Join(' ', later.Select(it => it.Phase).Distinct()), "Peak Rest BuildUp");
-        Equal(later.First(it => it.Phase == DirectorPhase.Rest).Supplies.Single(), ("medkit", 1));
+        Equal(later.First(it => it.Phase == DirectorPhase.Rest).Supplies.Select(it => (it.Kind, it.Player)).Single(), ("medkit", 1));
         Equal(restored.Telemetry["maxIntensity"].AsDouble(), director.Intensity);
 
         director.Set(new Fields { ["rest_seconds"] = 9 });

@@ -111,7 +111,7 @@ internal static class RoomTests
         var heard = new List<string>();
         ann.Spawned += it => heard.Add($"+{it.Kind}");
         ann.Despawned += it => heard.Add($"-{it.Kind}");
-        ann.OwnerChanged += it => heard.Add($"mine {it.IsMine}");
+        ann.OwnerChanged += it => heard.Add($"mine {it.Entity.IsMine}, was {it.Old == ann.Player}");
         ann.State.Changed += it => heard.Add($"{it.Field} {it.Old} {it.New}");
         ann.PutBack += it => heard.Add("back");
         using var bob = await Room.JoinAsync("workshop", new() { Server = server });
@@ -129,7 +129,7 @@ internal static class RoomTests
         var kicked = Closing(bob);
         await ann.KickAsync(bob.Player);
         await Until(() => ann.Entities.Count == 1);
-        Equal(string.Join(' ', heard.Order(StringComparer.Ordinal)), "-Drone -Drone -Walker back mine False");
+        Equal(string.Join(' ', heard.Order(StringComparer.Ordinal)), "-Drone -Drone -Walker back mine False, was True");
         Equal((await kicked).Code, "kicked");
         await Refused("not_connected", bob.ChatAsync("hello?"));
         Says(Throws<ArgumentException>(() => ann.All("Wanderer")).Message, "Walker");

@@ -31,6 +31,20 @@ internal static class RulesTests
         Equal(string.Join('\n', Warnings), "");
     }
 
+    public static async Task ASuspendedServersRoomGoesOnInTheNext()
+    {
+        var options = new ServerOptions { Rules = () => new Tag(), Port = Child.LastingPort(), Data = Child.Folder() };
+        using var first = new DedicatedServer(options);
+        using var room = await Room.JoinAsync("tag", new() { Server = first.Url, Transport = Transport.WebSocket });
+        await room.SendAsync(Tag.Score(4));
+        var runner = room.Mine("Runner")!.Id;
+        first.Suspend();
+        await Until(() => room.Status == Status.Reconnecting);
+        using var second = new DedicatedServer(options);
+        Equal((await room.SendAsync(Tag.Score(3)))["total"], 7);
+        Equal(room.Mine("Runner")!.Id, runner);
+    }
+
     public static async Task AnExceptionInAHookEndsOnlyItsRoom()
     {
         using var server = new DedicatedServer(new() { Rules = () => new Tag(), Port = 0 });

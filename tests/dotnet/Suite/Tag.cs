@@ -61,7 +61,8 @@ internal class Tag : Rules
                 World.Answer(new Fields("Scored") { ["total"] = World.State["total"] });
                 break;
             case "Ring":
-                World.Cancel(World.After(0.05f, new Fields("Bell") { ["text"] = "cancelled" }));
+                var cancelled = World.After(0.05f, new Fields("Bell") { ["text"] = "cancelled" });
+                Check(World.Cancel(cancelled) && !World.Cancel(cancelled));
                 World.After(0.1f, new Fields("Bell") { ["text"] = $"{World.All("Runner").Count} run, {World.OwnedBy(player).Count} owned" });
                 break;
             case "Pay":

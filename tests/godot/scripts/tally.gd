@@ -15,6 +15,8 @@ func run() -> void:
 	var room: TickwireRoom = await tickwire.join("tally", signed_in)
 	var body := _embody(room.mine("Token"))
 	var answers := []
+	var heard := []
+	room.event_received.connect(func(event: Dictionary) -> void: heard.append(event.total))
 	for amount: int in [3, 4, 10]:
 		answers.append(str(await room.send({type = "Add", amount = amount})))
 	await room.start()
@@ -26,6 +28,7 @@ func run() -> void:
 	report(
 		{
 			answers = answers,
+			heard = heard,
 			log = room.state.log,
 			gold = (await tickwire.services.request("wallet.get")).value.items.gold,
 			hidden = "secret" in room.state,

@@ -49,6 +49,8 @@ func _started() -> void:
 func _timer(due: Dictionary) -> void:
 	var token := entity(due.token)
 	token.pose = "spin"
+	set_viewpoint(token.owner, token)
+	send_about(token, {type = "Total", total = -1})
 	token.turn = Quaternion(Vector3.UP, PI / 2)
 
 

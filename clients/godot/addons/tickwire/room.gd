@@ -23,8 +23,9 @@ signal status_changed(status: String)
 signal zone_changed(zone: String)
 ## The room has passed to another host.
 signal migrated
-## The room that this client runs has come apart from the server's.
-signal desynced(message: String)
+## The room that this client runs has come apart from the server's:
+## [code]{tick, entity, field, message}[/code].
+signal desynced(desync: Dictionary)
 ## The seat is gone for good.
 signal closed(reason: TickwireResult)
 
@@ -279,7 +280,8 @@ func _deliver(notice: Dictionary) -> void:
 			migrated.emit()
 		"desync":
 			push_warning("Tickwire: this client has come apart from its room: " + notice.message)
-			desynced.emit(notice.message)
+			notice.erase("is")
+			desynced.emit(notice)
 		"close":
 			_close(TickwireResult.refusal(notice.reason.code, notice.reason.message))
 		"spawn":

@@ -6,7 +6,7 @@ extends Node
 ##
 ## Each room has an instance, and so has each client's prediction. Each is in physics worlds of its
 ## own, so add any bodies as children in [code]_ready[/code]. The methods work only within a hook,
-## which must not await. Only entities and [member state] outlast a change of host.
+## which must not await. Only entities and [member state] outlast a change of host or a restart.
 
 const Core := preload("core.gd")
 
@@ -166,6 +166,16 @@ func broadcast(event: Variant) -> void:
 ## Tells these players.
 func send(to: Array, event: Variant) -> void:
 	Core.demand(Core.SCOPE, {send = [to, event]})
+
+
+## Tells those who can see this entity.
+func send_about(subject: TickwireRecord, event: Variant) -> void:
+	Core.demand(Core.SCOPE, {sendAbout = [subject.id, event]})
+
+
+## Centres a player's interest on this entity, or with null on their own again.
+func set_viewpoint(player: int, centre: TickwireRecord) -> void:
+	Core.demand(Core.SCOPE, {setViewpoint = [player, Core.or_null(centre.id if centre else 0)]})
 
 
 ## Within [method _command], attaches an event to the answer.

@@ -78,7 +78,7 @@ func join(game: String, options := {}) -> TickwireRoom:
 
 
 ## Opens a room that runs in this process, and joins it. Friends join by its lobby's code.[br]
-## It has the options of [method join], and [code]input_delay[/code], [code]netcode[/code],
+## It has the options of [method join], and [code]input_delay_ms[/code], [code]netcode[/code],
 ## [code]persistent[/code], [code]world[/code], [code]migrate[/code] and [code]alone[/code].
 func host(game: String, options := {}) -> TickwireRoom:
 	return await _enter("host", options.merged({game = game}))
@@ -106,9 +106,9 @@ func serve(options := {}) -> TickwireResult:
 		return given
 	for option: String in ["files", "data", "tables"]:
 		if given.value.get(option) is String:
-			given.value[option] = ProjectSettings.globalize_path(given.value[option])
+			given.value[option] = _on_disk(given.value[option])
 	if given.value.get("tls") is Array:
-		given.value.tls = given.value.tls.map(ProjectSettings.globalize_path)
+		given.value.tls = given.value.tls.map(_on_disk)
 	var started := Core.attempt(Core.LIBRARY, {serve = Core.outgoing(given.value)})
 	if not started.ok:
 		return started
@@ -177,6 +177,8 @@ func _become_server() -> void:
 	get_tree().unload_current_scene()
 	Engine.max_fps = SERVER_FPS
 	OS.low_processor_usage_mode_sleep_usec = 0
+	if _default_rules() != null and not OS.is_debug_build():
+		push_warning("Tickwire: export this server with debug, or its rules run on past script errors")
 	var options := _server_options()
 	var started := serve(options.value) if options.ok else options
 	if started.ok:
@@ -185,6 +187,13 @@ func _become_server() -> void:
 	else:
 		printerr("error: ", started.message)
 		get_tree().quit(1)
+
+
+# An export's resources are packed, where the library cannot read them.
+static func _on_disk(path: String) -> String:
+	if path.begins_with("res://") and OS.has_feature("template"):
+		return OS.get_executable_path().get_base_dir().path_join(path.trim_prefix("res://"))
+	return ProjectSettings.globalize_path(path)
 
 
 static func _arguments() -> PackedStringArray:

@@ -77,7 +77,7 @@ namespace Tickwire.Unity
             Room = room;
             CheckPrefabs(room);
             room.Despawned += entity => Despawn(entity.Id);
-            room.OwnerChanged += entity => Find(entity.Id)?.ChangeOwner();
+            room.OwnerChanged += change => Find(change.Entity.Id)?.ChangeOwner();
             room.PutBack += entity => Find(entity.Id)?.PutBack();
             room.Closed += _ => DespawnAll();
             room.Spawned += entity => Spawn(room, entity);

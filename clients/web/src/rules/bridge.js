@@ -58,7 +58,10 @@ export class Bridge {
       }
       this.write([new Uint8Array(numbers.buffer), encoder.encode(String(result[count]))]);
     } catch (/** @type {any} */ error) {
-      throw new Error(`in \`${runtime.names[hook]}\`, ${(error && error.stack) || error}`); // eslint-disable-line preserve-caught-error
+      // Only V8 begins a stack with the message.
+      const stack = String((error && error.stack) || "");
+      const told = stack.startsWith(String(error)) ? stack : `${error}\n${stack}`.trim();
+      throw new Error(`in \`${runtime.names[hook]}\`, ${told}`); // eslint-disable-line preserve-caught-error
     }
   }
 

@@ -14,7 +14,7 @@ const KIND_HOOKS = ["control", "allowsMove", "visibleIf"];
 /** The core reads these as they stand. */
 const DATA = [
   ...["name", "version", "tickRate", "sendRate", "sendEveryTick", "maxPlayers", "maxSpectators", "seatHoldSeconds"],
-  ...["hostStarts", "lateJoin", "rewindLimitSeconds", "interest", "outlivesOwner", "rewinds", "rates"],
+  ...["hostStarts", "lateJoin", "rewindLimitSeconds", "surviveCrashes", "interest", "outlivesOwner", "rewinds", "rates"],
   ...["state", "kinds", "input", "commands", "events", "timers"],
 ];
 const SERVER_ONLY = ["handlers", "welcome", "daily", "backend", "migrate"];
@@ -47,10 +47,10 @@ export class Game {
 
   /** @returns {string} `Outline` in the crate tickwire-script */
   outline() {
-    const { control, visibleIf, zones, director, surviveCrashes } = this.definition;
+    const { control, visibleIf, zones, director } = this.definition;
     return JSON.stringify({
       declaration: Object.assign(among(this.definition, DATA), { controlled: Object.keys(control || {}) }),
-      extras: { filtered: Object.keys(visibleIf || {}), zones, surviveCrashes },
+      extras: { filtered: Object.keys(visibleIf || {}), zones },
       director,
       hooks: Object.keys(this.hooks),
     });
@@ -67,7 +67,7 @@ export function defineGame(definition) {
   if (definition && typeof definition.input === "function") {
     throw new TypeError("`input` declares an input's fields; the hook that follows each input is `applied`");
   }
-  checkKeys("defineGame", definition, [...DATA, "zones", "director", "surviveCrashes", ...KIND_HOOKS, ...ROOM_HOOKS]);
+  checkKeys("defineGame", definition, [...DATA, "zones", "director", ...KIND_HOOKS, ...ROOM_HOOKS]);
   checkFunctions("", among(definition, ROOM_HOOKS));
   for (const [hook, byKind] of Object.entries(among(definition, KIND_HOOKS))) {
     if (typeof byKind !== "object") throw new TypeError(`\`${hook}\` has a function for each kind, as in { Hero(hero) {} }`);

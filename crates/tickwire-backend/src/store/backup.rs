@@ -52,10 +52,7 @@ pub fn back_up(folder: &Path, url: Option<&str>, file: &Path) -> Result<Copied, 
         None => in_folder(SQLITE_FILE).map(open).transpose()?,
     };
     if source.is_none() && rooms.is_none() {
-        return Err(format!(
-            "{} has no database; give the server's --data or --database",
-            folder.display()
-        ));
+        return Err(no_database(folder));
     } else if file.exists() {
         return Err(format!("{} exists already", file.display()));
     }
@@ -209,4 +206,9 @@ impl Snapshot {
         }
         Ok(count + to.execute_all(&insert, rows)?)
     }
+}
+
+/// What to tell an operator who has named the wrong folder.
+pub fn no_database(folder: &Path) -> String {
+    format!("{} has no database; give the server's --data or --database", folder.display())
 }

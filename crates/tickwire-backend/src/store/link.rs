@@ -131,6 +131,10 @@ impl Link {
                     .pragma("cache_size", "-65536")
                     // Busy players change the same pages again and again, and a checkpoint writes each only once.
                     .pragma("wal_autocheckpoint", "16384")
+                    // The log grows for as long as a backup reads, and would keep its size.
+                    .pragma("journal_size_limit", "134217728")
+                    // Or a deleted account could be read in the file's free pages.
+                    .pragma("secure_delete", "ON")
                     .busy_timeout(LOCK_TIMEOUT);
                 Self::Sqlite(options.disable_statement_logging().connect().await?)
             }

@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use backup::{Copied, back_up, restore};
+pub use backup::{Copied, back_up, no_database, restore};
 pub(crate) use link::{Database, Param, params};
 pub use link::{SQLITE_FILE, open_private};
 pub(crate) use receipts::Receipt;

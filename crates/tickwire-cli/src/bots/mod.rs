@@ -42,7 +42,7 @@ pub struct Options {
     seconds: u32,
     /// Milliseconds to add to each round trip
     #[arg(long, value_name = "MS", default_value_t = 0, value_parser = value_parser!(u32).range(..=10_000))]
-    delay: u32,
+    round_trip: u32,
     /// Delay each packet by up to this many milliseconds more
     #[arg(long, value_name = "MS", default_value_t = 0, value_parser = value_parser!(u32).range(..=10_000))]
     jitter: u32,
@@ -94,7 +94,7 @@ pub fn run(server: &Server, options: &Options) -> Result<()> {
     allow_many_sockets();
     let mut endpoint = Endpoint::new(&options.url)?.transport(options.transport.into());
 
-    let network = Conditions::round_trip_ms(options.delay)
+    let network = Conditions::round_trip_ms(options.round_trip)
         .jitter_ms(options.jitter)
         .loss(options.loss / 100.0);
     let join = options

@@ -37,8 +37,8 @@ pub struct Engine {
     dependencies: &'static str,
     scripts: &'static str,
     out: &'static str,
-    /// Given the system and the processor.
-    library_folder: fn(&str, &str) -> String,
+    /// Given the system, the processor and the usual name of its file.
+    library: fn(&str, &str, &str) -> String,
     /// Whether the engine knows each file by the GUID in a `.meta` file beside it.
     has_metas: bool,
 }
@@ -50,7 +50,11 @@ pub const GODOT: Engine = Engine {
     dependencies: "godot = { version = \"0.5\", default-features = false }\n",
     scripts: "clients/godot/addons/tickwire",
     out: "addons/tickwire",
-    library_folder: |system, processor| format!("bin/{system}-{processor}"),
+    // An export for macOS puts both processors' libraries in one folder.
+    library: |system, processor, file| {
+        let file = file.replace(".dylib", &format!(".{processor}.dylib"));
+        format!("bin/{system}-{processor}/{file}")
+    },
     has_metas: false,
 };
 
@@ -61,7 +65,7 @@ pub const UNITY: Engine = Engine {
     dependencies: "",
     scripts: "clients/unity/com.tickwire.client",
     out: "Packages/com.tickwire.client",
-    library_folder: |system, processor| format!("Runtime/Plugins/{system}/{processor}"),
+    library: |system, processor, file| format!("Runtime/Plugins/{system}/{processor}/{file}"),
     has_metas: true,
 };
 
@@ -109,6 +113,9 @@ pub fn run(
         if entry.file_type().is_file() {
             write(entry.path().strip_prefix(&scripts)?, &fs::read(entry.path())?)?;
         }
+    }
+    for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
+        write(licence.as_ref(), &fs::read(source.join(licence))?)?;
     }
     write(library.as_ref(), &built)?;
     println!("Wrote {}, with {library} ({} MB)", out.display(), built.len().div_ceil(1_000_000));
@@ -175,7 +182,7 @@ fn library_path(engine: &Engine, platform: Option<&str>) -> Result<String> {
         () if has("aarch64") => "arm64",
         () => bail!("`{platform}` is not supported; x86_64 and aarch64 are"),
     };
-    Ok(format!("{}/{file}", (engine.library_folder)(system, processor)))
+    Ok((engine.library)(system, processor, file))
 }
 
 /// Returns the path of its manifest.

@@ -8,9 +8,10 @@ use super::{NOTICE, Names, quoted, variants};
 const TAKEN: &str = "GameState GameInput GameCommand GameEvent Wire System Tickwire \
                      Vector2 Vector3 Quaternion Dictionary Func Array Enumerable InvalidCastException Kind Mine Of";
 /// The client's public types, which a program that uses both namespaces could not tell from a game's.
-const CLIENT: &str = "Body Change ChatLine ConnectOptions Control Decision DedicatedServer DirectedPlayer Director \
+/// One more here would rename a game's type, so later ones need another namespace.
+const CLIENT: &str = "Body Change ChatLine ConnectOptions Control Decision DedicatedServer Desync DirectedPlayer Director \
                       DirectorPhase Entity EntityCollection Fields HostOptions JoinOptions Level Listing Lobby Loop Member \
-                      Netcode Push Room RoomPath Rules SeatOptions ServerOptions Services Stats Status \
+                      Netcode OwnerChange Push Room RoomPath Rules SeatOptions ServerOptions Services Stats Status Supply \
                       TickwireException Transport Value World";
 /// What a view has already, and what its members' bodies refer to.
 const MEMBERS: &str = "Kind Entity Fields Mine Of Wire Value Equals GetHashCode GetType ToString Finalize \

@@ -14,7 +14,7 @@ fn bots_join_start_and_play_any_game_on_a_bad_network() {
         ("battle", "websocket"),
         ("duel", "websocket"),
     ] {
-        let flags = "--count 3 --seconds 2 --delay 100 --jitter 10 --loss 5% --json";
+        let flags = "--count 3 --seconds 2 --round-trip 100 --jitter 10 --loss 5% --json";
         let line = json(&mut tickwire(&format!(
             "bots --url {} --game {game} --transport {transport} {flags}",
             server.url

@@ -8,14 +8,14 @@ use serde_json::{Value as Json, json};
 use tickwire::client::{
     Client, Conditions, Interpolation, Join, RequestId, RoomPath, Status, Transport,
 };
+use tickwire::engine::shape::{self, Shape};
 use tickwire::{
     Blueprint, Code, EntityId, Netcode, PlayerId, Reason, Refusal, RunLog, RunTicket, Simulation,
     Tick,
 };
 
 use super::room::{Choices, RoomCall};
-use super::shape::Shape;
-use super::{Handle, Rules, offline, shape};
+use super::{Handle, Rules, notices, offline};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -181,7 +181,7 @@ fn on_client<S: Shape>(call: Call, client: &mut Client, now: Duration) -> Result
                 if attended { client.update_at(now) } else { client.update_unattended_at(now) };
             return Ok(notices
                 .iter()
-                .map(|notice| shape::notice::<Json>(notice, client))
+                .map(|notice| notices::notice::<Json>(notice, client))
                 .collect());
         }
         Call::Seat => return Ok(seat(client)),
@@ -261,7 +261,7 @@ fn seat(client: &Client) -> Json {
         "predicting": client.is_predicting(),
         "netcode": client.netcode().map(|netcode| if netcode.is_rollback() { "rollback" } else { "lockstep" }),
         "tickRate": client.schema().map(|schema| schema.tick_rate()),
-        "smooth": client.schema().map(shape::smooth_fields),
+        "smooth": client.schema().map(notices::smooth_fields),
     })
 }
 

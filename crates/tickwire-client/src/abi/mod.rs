@@ -7,9 +7,9 @@
 
 mod calls;
 mod director;
+mod notices;
 mod offline;
 mod room;
-mod shape;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -24,8 +24,8 @@ pub use tickwire::{Blueprint, SchemaError};
 pub mod shared {
     pub use super::calls::{blueprints, malformed, on_client_json};
     pub use super::director::perform_on as on_director;
+    pub use super::notices::notice;
     pub use super::room::Choices;
-    pub use super::shape::{Shape, event, fields, notice, to_value, value};
 }
 
 pub const VERSION: u32 = 1;

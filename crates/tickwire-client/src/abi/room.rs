@@ -39,8 +39,7 @@ impl Hosted for HostedRoom {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Choices {
-    /// In milliseconds.
-    input_delay: Option<f32>,
+    input_delay_ms: Option<f32>,
     pub netcode: Option<Mode>,
     persistent: bool,
     world: Option<SavedWorld>,
@@ -51,7 +50,7 @@ pub struct Choices {
 impl From<Choices> for Hosting {
     fn from(choices: Choices) -> Self {
         let mut hosting = Self::new();
-        if let Some(delay) = choices.input_delay {
+        if let Some(delay) = choices.input_delay_ms {
             // One that is negative is refused with those that are too long.
             hosting = hosting
                 .input_delay(Duration::try_from_secs_f32(delay / 1000.0).unwrap_or(Duration::MAX));

@@ -26,6 +26,8 @@ pub struct Endpoint {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Listing {
+    /// The name of its game.
+    pub game: String,
     /// The code to join it by.
     pub code: String,
     /// Its name, if it was given one.

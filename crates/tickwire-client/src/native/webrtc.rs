@@ -80,8 +80,10 @@ impl Paths {
             (orders::channel(MAX_WAITING), mpsc::sync_channel(MAX_WAITING));
         self.0.insert(path, Handle { orders: to_task, reports: from_task });
         let run = async move {
-            let (rtc, socket) = RUNTIME.spawn_blocking(move || gather(&server, stun)).await??;
-            let mut path = Path { rtc, socket: UdpSocket::from_std(socket)?, orders, reports };
+            let (socket, outside) = RUNTIME.spawn_blocking(move || bind(&server, stun)).await??;
+            let socket = UdpSocket::from_std(socket)?;
+            let mut path = Path { rtc: connection(), socket, orders, reports };
+            path.add_candidates(outside)?;
             let channel = if offers { path.offer().await } else { path.answer().await }?;
             path.carry(channel).await
         };
@@ -91,21 +93,21 @@ impl Paths {
     }
 }
 
-/// A connection that knows its addresses, inside and outside any NAT.
-fn gather(server: &Address, stun: Option<u16>) -> Result<(Rtc, std::net::UdpSocket), Failure> {
+/// Gives the socket's address outside any NAT too.
+fn bind(
+    server: &Address,
+    stun: Option<u16>,
+) -> Result<(std::net::UdpSocket, Option<SocketAddr>), Failure> {
     let server = server.resolve(stun.unwrap_or(server.port))?;
     let socket = socket_towards(server)?;
-    let (local, outside) =
-        (socket.local_addr()?, stun.and_then(|_| outside_address(&socket, server)));
+    let outside = stun.and_then(|_| outside_address(&socket, server));
     socket.set_nonblocking(true)?;
+    Ok((socket, outside))
+}
+
+fn connection() -> Rtc {
     let config = Rtc::builder().clear_codecs().set_sctp_max_message_size(MAX_MESSAGE_BYTES);
-    let mut rtc =
-        config.set_sctp_max_buffered_amount(2 * DATAGRAM_BACKLOG_BYTES).build(Instant::now());
-    rtc.add_local_candidate(Candidate::host(local, Protocol::Udp)?);
-    if let Some(outside) = outside.filter(|&outside| outside != local) {
-        rtc.add_local_candidate(Candidate::server_reflexive(outside, local, Protocol::Udp)?);
-    }
-    Ok((rtc, socket))
+    config.set_sctp_max_buffered_amount(2 * DATAGRAM_BACKLOG_BYTES).build(Instant::now())
 }
 
 /// Both ends make it for themselves. Lines do their own ordering and repeating.
@@ -114,11 +116,28 @@ fn channel() -> ChannelConfig {
     ChannelConfig { ordered: false, reliability, negotiated: Some(0), ..ChannelConfig::default() }
 }
 
+// str0m requires that each change is followed by a `write`.
 impl Path {
+    fn add_candidates(&mut self, outside: Option<SocketAddr>) -> Result<(), Failure> {
+        let local = self.socket.local_addr()?;
+        self.rtc.add_local_candidate(Candidate::host(local, Protocol::Udp)?);
+        self.write()?;
+        if let Some(outside) = outside.filter(|&outside| outside != local) {
+            self.rtc.add_local_candidate(Candidate::server_reflexive(
+                outside,
+                local,
+                Protocol::Udp,
+            )?);
+            self.write()?;
+        }
+        Ok(())
+    }
+
     async fn offer(&mut self) -> Result<ChannelId, Failure> {
         let mut changes = self.rtc.sdp_api();
         let channel = changes.add_channel_with_config(channel());
         let (offer, pending) = changes.apply().expect("a first channel needs an offer");
+        self.write()?;
         self.report(Parcel::Description(offer.to_sdp_string()));
         let answer = SdpAnswer::from_sdp_string(&self.description().await?)?;
         self.rtc.sdp_api().accept_answer(pending, answer)?;
@@ -128,6 +147,7 @@ impl Path {
     async fn answer(&mut self) -> Result<ChannelId, Failure> {
         let offer = SdpOffer::from_sdp_string(&self.description().await?)?;
         let answer = self.rtc.sdp_api().accept_offer(offer)?;
+        self.write()?;
         self.report(Parcel::Description(answer.to_sdp_string()));
         Ok(self.rtc.direct_api().create_data_channel(channel()))
     }

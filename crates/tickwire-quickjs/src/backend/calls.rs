@@ -3,9 +3,9 @@
 use scoped_tls_hkt::scoped_thread_local;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
+use tickwire::engine::shape::to_value;
 use tickwire::{AccountId, Refusal, RunLog};
 use tickwire_backend::{Call, Player};
-use tickwire_client::abi::shared::to_value;
 use tickwire_script::Seconds;
 use tickwire_script::javascript::{self, host};
 

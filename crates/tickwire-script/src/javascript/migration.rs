@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 use tickwire::dynamic::{Kind, OldRoom, Value};
+use tickwire::engine::shape::{event, to_value, value};
 use tickwire::{EntityId, Reason};
-use tickwire_client::abi::shared::{event, to_value, value};
 
 use super::director;
 use crate::read;

@@ -14,9 +14,10 @@ use std::cell::RefCell;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 use tickwire::dynamic::{Dynamic, Payload, Value};
+use tickwire::engine::shape::value;
 use tickwire::engine::{Registry, RegistryMut};
 use tickwire::{Blueprint, EntityId, PlayerId, Reason, Room, Sight, Step, Tick};
-use tickwire_client::abi::shared::{malformed, value};
+use tickwire_client::abi::shared::malformed;
 
 pub use self::parcel::Parcel;
 use self::parcel::{Packer, Unpacker};

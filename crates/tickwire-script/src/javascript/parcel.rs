@@ -4,9 +4,9 @@
 
 use serde_json::Value as Json;
 use tickwire::dynamic::{Field, Payload, Schema, Type, Value, Variant};
+use tickwire::engine::shape::{Shape, to_value, value};
 use tickwire::engine::{Fields, Record, RegistryMut};
 use tickwire::{Angle, EntityId, PlayerId, Quat, Tick};
-use tickwire_client::abi::shared::{Shape, to_value, value};
 
 use super::director;
 use super::plan::width;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 use tickwire::dynamic::{Field, Schema, Type, Variant};
-use tickwire_client::abi::shared::Shape;
+use tickwire::engine::shape::Shape;
 
 use super::director;
 use crate::Hook;

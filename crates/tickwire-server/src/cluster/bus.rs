@@ -15,9 +15,9 @@ use tokio::time::{sleep, timeout};
 
 use super::Node;
 use super::letters::Letter;
-use crate::codes;
 use crate::door::Door;
 use crate::limits::{BEAT, MAX_UNSENT_LETTERS, REDIS_TIMEOUT};
+use crate::secrets;
 
 /// A node ignores letters of any other.
 const FORMAT: u8 = 1;
@@ -43,7 +43,7 @@ pub(super) struct Bus {
 impl Post {
     pub fn new() -> (Self, Outbox) {
         let (letters, outbox) = mpsc::channel(MAX_UNSENT_LETTERS);
-        let process = format!("tickwire {:016x}", codes::random());
+        let process = format!("tickwire {:016x}", secrets::random());
         (Self { own: watch::Sender::new(0), process, letters }, outbox)
     }
 

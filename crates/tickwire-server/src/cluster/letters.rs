@@ -17,7 +17,7 @@ use crate::console::Question;
 use crate::directory::Listing;
 use crate::door::Door;
 use crate::limits::{BEAT, CONSOLE_TIMEOUT, MAX_ANSWER_BYTES, MAX_LISTED_ROOMS, UNHEARD_BULLETINS};
-use crate::{codes, lock};
+use crate::{lock, secrets};
 
 /// Add to the end, so that nodes of two versions can work together.
 #[derive(Serialize, Deserialize)]
@@ -68,7 +68,7 @@ impl Node {
 
     /// The answers of those other nodes that have one in time.
     pub async fn ask_the_others(&self, question: &Question) -> BTreeMap<NodeId, Vec<u8>> {
-        let (number, (sender, mut heard)) = (codes::random(), mpsc::unbounded_channel());
+        let (number, (sender, mut heard)) = (secrets::random(), mpsc::unbounded_channel());
         {
             let mut inquiries = lock(&self.inquiries.0);
             inquiries.retain(|_, inquiry| !inquiry.is_closed());

@@ -18,6 +18,7 @@ use crate::hosted::FIRST_ID;
 use crate::keeper::Errand;
 use crate::limits::{MAX_WAIT_FOR_ROOM, ROOM_POLL};
 use crate::lock;
+use crate::secrets;
 
 /// What a client asks for that has no seat yet.
 #[derive(Clone, Copy)]
@@ -207,7 +208,7 @@ impl Node {
     ) -> Result<Option<Deed>, Reason> {
         let (first, length) =
             if quest.is_hosted { (FIRST_ID, HOSTED_LENGTH) } else { (0, SERVED_LENGTH) };
-        let (id, code) = (first + (codes::random() >> 11) + 1, codes::any(length));
+        let (id, code) = (first + (secrets::random() >> 11) + 1, codes::any(length));
         let deed = Deed { id, code, node: self.id(), holder: Some(self.clone()) };
         lock(&self.owned).insert(id);
         let JoinParts { game, room, .. } = quest.join;

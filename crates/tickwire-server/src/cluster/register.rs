@@ -11,9 +11,9 @@ use tickwire_backend::transport::{NodeId, RoomChange, StoredRoom};
 
 use super::Cluster;
 use super::pool::Pool;
-use crate::codes;
 use crate::keeper::{Changes, Rows};
 use crate::limits::{ADOPTED_AT_ONCE, REGISTER_CONNECTIONS, REGISTER_TIMEOUT, SAVED_BYTES_AT_ONCE};
+use crate::secrets;
 
 const WAITS: &str = "node = 0 AND set_aside = ''";
 /// Of a query whose first two parameters are [`Rules`].
@@ -80,13 +80,13 @@ impl Register {
     pub async fn setting(&self, name: &str) -> Result<String, String> {
         let upsert = "INSERT INTO settings VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET name = $1 RETURNING value";
         let mut rows: Vec<(String,)> =
-            self.pool.fetch(query(upsert).bind(name).bind(codes::token())).await?;
+            self.pool.fetch(query(upsert).bind(name).bind(secrets::token())).await?;
         Ok(rows.remove(0).0)
     }
 
     /// An earlier attempt may have left a row, though its answer was lost.
     pub async fn enrol(&self) -> Result<NodeId, String> {
-        let id = (codes::random() >> 16) as NodeId + 1;
+        let id = (secrets::random() >> 16) as NodeId + 1;
         let insert = query(
             "WITH earlier AS (DELETE FROM nodes WHERE process = $3) INSERT INTO nodes VALUES ($1, $2, $3, 0, $4)",
         );

@@ -11,7 +11,7 @@ use tickwire_backend::transport::NodeId;
 use super::register::NodeRow;
 use crate::directory::Listing;
 use crate::limits::{BEAT, NODE_SILENCE_LIMIT, SPILL};
-use crate::{codes, lock};
+use crate::{lock, secrets};
 
 #[derive(Default)]
 pub(crate) struct View(Mutex<Peers>);
@@ -143,7 +143,7 @@ impl View {
     pub fn some_urls(&self) -> Vec<String> {
         let peers = lock(&self.0);
         let mut fit: Vec<_> = peers.by_id.values().filter(|it| !it.is_draining()).collect();
-        let turn = codes::random() as usize % fit.len().max(1);
+        let turn = secrets::random() as usize % fit.len().max(1);
         fit.rotate_left(turn);
         fit.sort_by_key(|peer| !peer.is_beating());
         fit.iter().take(MAX_KNOWN_NODES).map(|peer| peer.row.url.clone()).collect()

@@ -32,7 +32,7 @@ use crate::files::embedded;
 use crate::http::Caller;
 use crate::limits::MIN_TOKEN_BYTES;
 use crate::services::{bearer, refuse};
-use crate::{ServeError, codes};
+use crate::{ServeError, secrets};
 
 /// With `.server.` in their names they are never served.
 const TOKEN_FILE: &str = "console.server.token";
@@ -71,7 +71,7 @@ impl Console {
             (Some(given), ..) => given.clone(),
             (_, Some(node), _) => node.token.clone(),
             (_, _, Ok(kept)) => kept,
-            (_, _, Err(error)) if error.kind() == io::ErrorKind::NotFound => codes::token(),
+            (_, _, Err(error)) if error.kind() == io::ErrorKind::NotFound => secrets::token(),
             (_, _, Err(error)) => return Err(unusable(error)),
         };
         let token = token.trim_start_matches('\u{feff}').trim();

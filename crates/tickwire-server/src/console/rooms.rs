@@ -6,9 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tickwire::dynamic::{Kind, OldRoom, Value as Field};
-use tickwire::engine::{Inspection, Label};
+use tickwire::engine::{Inspection, Label, shape};
 use tickwire::{Code, PlayerId, Reason};
-use tickwire_client::abi::shared;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
@@ -168,7 +167,7 @@ fn kinds(room: &OldRoom) -> Value {
                    owner: Option<PlayerId>,
                    fields: &std::collections::BTreeMap<String, Field>| {
             let values =
-                kind.fields().iter().map(|it| shared::value::<Value>(&fields[it.name()], it.ty()));
+                kind.fields().iter().map(|it| shape::value::<Value>(&fields[it.name()], it.ty()));
             json!({ "id": id, "owner": owner, "values": Value::from_iter(values) })
         };
         let entities = || room.entities.iter().filter(|entity| entity.kind == kind.name());

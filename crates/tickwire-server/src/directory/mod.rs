@@ -27,6 +27,7 @@ use crate::codes::{self, SERVED_LENGTH, name_key};
 use crate::keeper::{Errand, Errands};
 use crate::link::Socket;
 use crate::meters::Meters;
+use crate::secrets;
 use crate::worker::Order;
 
 #[derive(Clone)]
@@ -203,7 +204,7 @@ impl Directory {
         let entry = id.and_then(|id| rooms.by_id.get_mut(&id)).filter(|it| !it.is_leaving);
         let Some(entry) = entry else { return Ok(None) };
         entry.check_seat(join.spectate)?;
-        let reservation = self.seat(entry, join.spectate, codes::secret());
+        let reservation = self.seat(entry, join.spectate, secrets::secret());
         rooms.seats += 1;
         Ok(Some(reservation))
     }

@@ -15,7 +15,7 @@ use tickwire_backend::transport::RoomChange;
 
 use super::{Directory, Entry, Rooms, Term};
 use crate::keeper::{Errand, Snapshot};
-use crate::limits::{LAST_SAVE_TIMEOUT, SAVE_INTERVAL};
+use crate::limits::SAVE_INTERVAL;
 use crate::link::Socket;
 use crate::worker::Order;
 
@@ -104,14 +104,13 @@ impl Directory {
         }
     }
 
-    /// Stops admitting, has every room stand still, and waits until the keeper has been given them.
-    pub fn save_for_the_last_time(&self) {
+    /// Stops admitting, has every room stand still, and begins their last rounds. What it gives is disconnected once the
+    /// keeper has been given them.
+    pub fn save_for_the_last_time(&self) -> mpsc::Receiver<()> {
         let mut rooms = self.lock();
         rooms.is_stopping = true;
         let all = rooms.by_id.keys().copied().collect();
-        let seen = rooms.begin_rounds(all, true);
-        drop(rooms);
-        let _ = seen.recv_timeout(LAST_SAVE_TIMEOUT);
+        rooms.begin_rounds(all, true)
     }
 
     /// Takes a worker's zones of each of a marker's rooms.

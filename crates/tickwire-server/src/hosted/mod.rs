@@ -21,11 +21,11 @@ use self::attachment::Outlet;
 pub(crate) use self::registry::FIRST_ID;
 use self::registry::Registry;
 use crate::cluster::Deed;
-use crate::codes;
 use crate::directory::Listing;
 use crate::limits::{HOSTED_CODE_LIFE, LINGER, RELAY_POLL};
 use crate::lock;
 use crate::meters::Meters;
+use crate::secrets;
 
 #[derive(Clone)]
 pub(crate) struct Sessions {
@@ -44,7 +44,7 @@ struct Session {
 
 impl Session {
     fn new(game: &str, label: Label, stun_port: Option<u16>) -> Self {
-        let relay = Relay::new(game, label, stun_port, codes::secret);
+        let relay = Relay::new(game, label, stun_port, secrets::secret);
         Self { relay: Mutex::new(relay).into(), began: Instant::now() }
     }
 

@@ -17,11 +17,11 @@ use tickwire::{Blueprint, Code, Reason, Refusal};
 pub(crate) use self::office::{HomeOffice, Office, Report};
 pub(crate) use self::room::Room;
 use crate::archive::Archive;
-use crate::codes::random;
 use crate::directory::{Marker, Reservation, Term};
 use crate::limits::{MAX_CATCH_UP_TICKS, MAX_ORDERS_BETWEEN_TICKS};
 use crate::link::Socket;
 use crate::meters::Meters;
+use crate::secrets::random;
 
 pub(crate) enum Order {
     Join {

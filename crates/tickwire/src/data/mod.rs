@@ -10,6 +10,7 @@ mod json;
 mod net;
 mod payload;
 mod row;
+pub mod shape;
 mod sheet;
 pub(crate) mod smooth;
 mod snapshot;

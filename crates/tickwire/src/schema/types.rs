@@ -204,6 +204,12 @@ impl Field {
     pub fn is_smooth(&self) -> bool {
         self.smooth
     }
+
+    /// How many numbers it has among an entity's smooth ones.
+    #[doc(hidden)]
+    pub fn smooth_components(&self) -> usize {
+        self.ty.width().filter(|_| self.smooth).unwrap_or(0)
+    }
 }
 
 /// One case of an enum.

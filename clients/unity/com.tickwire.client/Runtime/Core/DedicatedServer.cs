@@ -22,6 +22,13 @@ namespace Tickwire
         /// <summary>Where it is, for <see cref="ConnectOptions.Server"/>.</summary>
         public string Url { get; }
 
+        /// <summary>Stops, and leaves its rooms for the next server with this port and data folder. No hook runs.</summary>
+        /// <exception cref="TickwireException">They could not be saved, and were closed.</exception>
+        public void Suspend()
+        {
+            using (this) handle.Call("suspend");
+        }
+
         /// <summary>Closes its rooms, and stops.</summary>
         public void Dispose()
         {

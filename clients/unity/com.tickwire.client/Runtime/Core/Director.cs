@@ -130,7 +130,7 @@ namespace Tickwire
         internal Decision(Value all)
         {
             this.all = all;
-            Supplies = all["supplies"].AsList().Select(it => (it["kind"].AsString(), it["player"].AsLong())).ToArray();
+            Supplies = all["supplies"].AsList().Select(it => new Supply(it["kind"].AsString(), it["player"].AsLong())).ToArray();
         }
 
         /// <summary>Since the director began.</summary>
@@ -145,7 +145,19 @@ namespace Tickwire
         /// <summary>How many enemies to spawn.</summary>
         public int Spawn => all["spawn"].AsInt();
 
-        /// <summary>Each is <c>ammo</c> or <c>medkit</c>, with the player to drop it near.</summary>
-        public IReadOnlyList<(string Kind, long Player)> Supplies { get; }
+        /// <summary>What to drop.</summary>
+        public IReadOnlyList<Supply> Supplies { get; }
+    }
+
+    /// <summary>Something that the director asks to have dropped.</summary>
+    public readonly struct Supply
+    {
+        internal Supply(string kind, long player) => (Kind, Player) = (kind, player);
+
+        /// <summary>It is <c>ammo</c> or <c>medkit</c>.</summary>
+        public string Kind { get; }
+
+        /// <summary>Whom to drop it near.</summary>
+        public long Player { get; }
     }
 }

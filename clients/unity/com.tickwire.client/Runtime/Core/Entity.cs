@@ -97,6 +97,18 @@ namespace Tickwire
         public Value New { get; }
     }
 
+    /// <summary>An entity's passing to another owner.</summary>
+    public readonly struct OwnerChange
+    {
+        internal OwnerChange(Entity entity, long? old) => (Entity, Old) = (entity, old);
+
+        /// <summary>It has its new <see cref="Tickwire.Entity.Owner"/>.</summary>
+        public Entity Entity { get; }
+
+        /// <summary>Whose it was, or null for the server's.</summary>
+        public long? Old { get; }
+    }
+
     /// <summary>A live view of entities, in no order. A <c>foreach</c> over it makes no garbage.</summary>
     public sealed class EntityCollection : IReadOnlyCollection<Entity>
     {

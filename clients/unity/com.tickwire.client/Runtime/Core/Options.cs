@@ -61,7 +61,7 @@ namespace Tickwire
         /// <summary>The room's name. It is opened if there is none.</summary>
         public string? Room { get; set; }
 
-        /// <summary>Keeps a room that this opens out of lists and quick joins.</summary>
+        /// <summary>Never joins a stranger's room, and keeps one that this opens out of lists and quick joins.</summary>
         public bool Private { get; set; }
 
         /// <summary>For the server's admission hook.</summary>
@@ -106,7 +106,7 @@ namespace Tickwire
     public sealed class HostOptions : SeatOptions
     {
         /// <summary>Holds the host's own inputs back by up to 500 milliseconds, for fairness.</summary>
-        public int? InputDelayMilliseconds { get; set; }
+        public int? InputDelayMs { get; set; }
 
         /// <summary>Runs the room on peers, which needs rules in Rust.</summary>
         public Netcode? Netcode { get; set; }
@@ -126,7 +126,7 @@ namespace Tickwire
         internal override Fields Pack()
         {
             var all = base.Pack();
-            (all["inputDelay"], all["netcode"]) = (Value.Of(InputDelayMilliseconds), Netcode?.ToString().ToLowerInvariant());
+            (all["inputDelayMs"], all["netcode"]) = (Value.Of(InputDelayMs), Netcode?.ToString().ToLowerInvariant());
             (all["persistent"], all["world"], all["migrate"], all["alone"]) = (Persistent, World, Migrate, Alone);
             return all;
         }

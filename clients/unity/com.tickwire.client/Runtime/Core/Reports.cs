@@ -116,6 +116,9 @@ namespace Tickwire
 
         internal Listing(Value all) => this.all = all;
 
+        /// <summary>The name of its game.</summary>
+        public string Game => all["game"].AsString();
+
         /// <summary>For <see cref="JoinOptions.Code"/>.</summary>
         public string Code => all["code"].AsString();
 
@@ -191,5 +194,23 @@ namespace Tickwire
 
         /// <summary>The rate of <see cref="Bytes"/>.</summary>
         public double BytesPerSecond { get; }
+    }
+
+    /// <summary>Where the room that this client runs has come apart from the server's.</summary>
+    public sealed class Desync
+    {
+        internal Desync(long tick, long? entity, string? field, string message) => (Tick, Entity, Field, Message) = (tick, entity, field, message);
+
+        /// <summary>The first tick that is known to differ.</summary>
+        public long Tick { get; }
+
+        /// <summary>The id of the entity that differs, if that is known.</summary>
+        public long? Entity { get; }
+
+        /// <summary>What differs, such as <c>Ship.cargo</c>, if that is known.</summary>
+        public string? Field { get; }
+
+        /// <summary>All of that in words.</summary>
+        public string Message { get; }
     }
 }

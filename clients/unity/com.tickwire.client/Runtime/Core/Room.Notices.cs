@@ -17,11 +17,11 @@ namespace Tickwire
         private Listeners<Entity> spawned;
         private Listeners<Entity> despawned;
         private Listeners<Change> changed;
-        private Listeners<Entity> ownerChanged;
+        private Listeners<OwnerChange> ownerChanged;
         private Listeners<Entity> putBack;
         private Listeners<Lobby> lobbyChanged;
         private Listeners<string> zoneChanged;
-        private Listeners<string> desynced;
+        private Listeners<Desync> desynced;
         private Listeners<Lobby> migrated;
         private Listeners<Status> statusChanged;
         private Listeners<TickwireException> closed;
@@ -55,7 +55,7 @@ namespace Tickwire
         }
 
         /// <summary>An entity has another owner.</summary>
-        public event Action<Entity>? OwnerChanged
+        public event Action<OwnerChange>? OwnerChanged
         {
             add => ownerChanged.Add(value);
             remove => ownerChanged.Remove(value);
@@ -96,8 +96,8 @@ namespace Tickwire
             remove => zoneChanged.Remove(value);
         }
 
-        /// <summary>This client's room has come apart from the server's, where this message says.</summary>
-        public event Action<string>? Desynced
+        /// <summary>This client's room has come apart from the server's.</summary>
+        public event Action<Desync>? Desynced
         {
             add => desynced.Add(value);
             remove => desynced.Remove(value);
@@ -211,8 +211,9 @@ namespace Tickwire
                     despawned.Raise(entity);
                     break;
                 case "owner" when Find(first.AsLong()) is { } entity:
+                    var old = entity.Owner;
                     entity.Owner = second.AsId();
-                    ownerChanged.Raise(entity);
+                    ownerChanged.Raise(new OwnerChange(entity, old));
                     break;
                 case "event":
                     events.Raise(first);
@@ -222,7 +223,7 @@ namespace Tickwire
                     break;
                 case "desync":
                     Loop.Warn($"this client has come apart from its room: {fourth.AsString()}");
-                    desynced.Raise(fourth.AsString());
+                    desynced.Raise(new Desync(first.AsLong(), second.AsId(), third.AsStringOrNull(), fourth.AsString()));
                     break;
                 case "lobby":
                     lobbyChanged.Raise(Lobby);

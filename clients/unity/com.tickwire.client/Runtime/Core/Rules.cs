@@ -33,7 +33,7 @@ namespace Tickwire
         protected virtual void PlayerInput(long player, Value input) { }
 
         /// <summary>Carries out a command, or returns why it is refused.</summary>
-        protected virtual string? Command(long player, Value command) => null;
+        protected virtual string? Command(long player, Value command) => "this game takes no commands";
 
         /// <summary>What was given to <see cref="Tickwire.World.After"/> has fallen due.</summary>
         protected virtual void Timer(Value timer) { }

@@ -83,8 +83,8 @@ namespace Tickwire
         /// <summary>Sets one of the declared timers, and gives what <see cref="Cancel"/> takes.</summary>
         public Value After(float seconds, Value timer) => Ask("after", seconds, timer);
 
-        /// <summary>Stops a timer.</summary>
-        public void Cancel(Value timer) => Ask("cancel", timer);
+        /// <summary>Stops a timer, and returns whether it had yet to fire.</summary>
+        public bool Cancel(Value timer) => Ask("cancel", timer).AsBool();
 
         /// <summary>Calls a handler for a player. With a key, it acts once for that account, ever.</summary>
         public void Call(long player, string service, Value args = default, string? key = null) =>

@@ -7,6 +7,7 @@ mod migrations;
 mod reuse;
 mod scenarios;
 mod serving;
+mod stored;
 
 use std::fs;
 use std::path::{Path, PathBuf};
