@@ -45,6 +45,18 @@ internal static class RulesTests
         Equal(room.Mine("Runner")!.Id, runner);
     }
 
+    public static async Task AHookCannotSuspendItsServer()
+    {
+        DedicatedServer? server = null;
+        string? refusal = null;
+        using var running = server = new DedicatedServer(new() { Rules = () => new Listening(_ => refusal ??= Throws<TickwireException>(server!.Suspend).Code), Port = 0 });
+        using var room = await Room.JoinAsync("tag", new() { Server = server.Url });
+        room.SetInput(Tag.Going(1, 0));
+        await Until(() => refusal is not null);
+        Equal(refusal, "busy");
+        Equal((await room.SendAsync(Tag.Score(1)))["total"], 1);
+    }
+
     public static async Task AnExceptionInAHookEndsOnlyItsRoom()
     {
         using var server = new DedicatedServer(new() { Rules = () => new Tag(), Port = 0 });

@@ -59,7 +59,12 @@ func _ready() -> void:
 
 func _process(_delta: float) -> void:
 	for handle in _servers:
-		if Core.demand(handle, "update", false):
+		var stopped := Core.attempt(handle, "update")
+		if not stopped.ok:
+			push_error("Tickwire: " + stopped.message)
+			if stopped.code == "cannot_serve":
+				get_tree().quit(1)
+		elif stopped.value:
 			get_tree().quit()
 	for each: TickwireRoom in _rooms.duplicate():
 		each._update()

@@ -22,11 +22,20 @@ namespace Tickwire
         /// <summary>Where it is, for <see cref="ConnectOptions.Server"/>.</summary>
         public string Url { get; }
 
-        /// <summary>Stops, and leaves its rooms for the next server with this port and data folder. No hook runs.</summary>
-        /// <exception cref="TickwireException">They could not be saved, and were closed.</exception>
+        /// <summary>Stops, and leaves its rooms for the next server with this port and data folder. Ticks that are due run first.</summary>
+        /// <exception cref="TickwireException">They could not be saved, and were closed; or a hook has called this, and nothing is done.</exception>
         public void Suspend()
         {
-            using (this) handle.Call("suspend");
+            try
+            {
+                handle.Call("suspend");
+            }
+            catch (TickwireException error) when (error.Code != "busy")
+            {
+                Dispose();
+                throw;
+            }
+            Dispose();
         }
 
         /// <summary>Closes its rooms, and stops.</summary>
