@@ -6,7 +6,8 @@ extends Node
 ##
 ## Each room has an instance, and so has each client's prediction. Each is in physics worlds of its
 ## own, so add any bodies as children in [code]_ready[/code]. The methods work only within a hook,
-## which must not await. Only entities and [member state] outlast a change of host or a restart.
+## which must not await. Only entities, timers and [member state] outlast a change of host or a
+## restart.
 
 const Core := preload("core.gd")
 
