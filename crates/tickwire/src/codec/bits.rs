@@ -26,14 +26,26 @@ impl BitWriter {
     /// Writes `count` bits, at most 63. `value` has no others set.
     #[inline]
     pub fn bits(&mut self, value: u64, count: u32) {
-        debug_assert!(count < 64 && value >> count == 0);
-        self.pending |= value << self.pending_bits;
-        self.pending_bits += count;
-        if self.pending_bits >= 64 {
-            self.words.push(self.pending);
-            self.pending_bits -= 64;
-            self.pending = value >> (count - self.pending_bits);
+        self.extend([(value, count)]);
+    }
+
+    /// [`Self::bits`] for each, with the pending word in a register. Returns how many there were.
+    #[inline]
+    pub fn extend(&mut self, pieces: impl IntoIterator<Item = (u64, u32)>) -> usize {
+        let (mut pending, mut filled, mut written) = (self.pending, self.pending_bits, 0);
+        for (value, count) in pieces {
+            debug_assert!(count < 64 && value >> count == 0);
+            pending |= value << filled;
+            filled += count;
+            if filled >= 64 {
+                self.words.push(pending);
+                filled -= 64;
+                pending = value >> (count - filled);
+            }
+            written += 1;
         }
+        (self.pending, self.pending_bits) = (pending, filled);
+        written
     }
 
     #[inline]

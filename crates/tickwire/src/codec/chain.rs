@@ -138,8 +138,9 @@ impl Chain {
         let Drafts { bits, lengths } = drafts;
         for (lane, record) in self.records[first..][..LANES].iter_mut().enumerate() {
             *record = Record::new(bits[lane], lengths[lane]);
-            unusual |= u16::from((missed[lane] < 0) | (lengths[lane] > Record::MAX_BITS)) << lane;
+            missed[lane] |= Record::MAX_BITS.wrapping_sub(lengths[lane]) as i32;
         }
+        unusual |= (0..LANES).fold(0, |mask, lane| mask | u16::from(missed[lane] < 0) << lane);
         lanes_of(!block.living).for_each(|lane| self.records[first + lane] = Record::GONE);
 
         let careful =
@@ -239,11 +240,13 @@ impl Chain {
         }
     }
 
-    #[inline]
-    pub(super) fn write(&self, record: Record, out: &mut BitWriter) {
-        match record.parts() {
-            (index, Record::LONG) => out.splice(&self.long, self.spans[index as usize].clone()),
-            (bits, length) => out.bits(bits, length),
+    pub(super) fn write(&self, mut records: &[Record], out: &mut BitWriter) {
+        loop {
+            let parts = records.iter().map(|record| record.parts());
+            let short = out.extend(parts.take_while(|&(_, length)| length != Record::LONG));
+            let [long, rest @ ..] = &records[short..] else { return };
+            out.splice(&self.long, self.spans[long.parts().0 as usize].clone());
+            records = rest;
         }
     }
 

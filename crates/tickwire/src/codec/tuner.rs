@@ -61,13 +61,14 @@ impl Tuner {
 
     fn reckon(&self, current: Mode) -> Option<Mode> {
         let mut totals = [0; Mode::COUNT];
+        totals[Mode::STILL.0 as usize] = self.changes.count_ones() as i16 * (MISS + 4);
         for frame in 0..16 {
             let costs = &COSTS[(self.lengths >> (4 * frame)) as usize & 15];
             totals.iter_mut().zip(costs).for_each(|(total, cost)| *total += cost);
         }
-        totals[Mode::STILL.0 as usize] = self.changes.count_ones() as i16 * (MISS + 4);
-        let least = totals.into_iter().fold(i16::MAX, i16::min);
-        let best = || totals.iter().position(|&total| total == least).map(|best| Mode(best as u8));
-        if least + MISS < totals[current.0 as usize] { best() } else { None }
+        let to_beat = totals[usize::from(current.0) % Mode::COUNT] - MISS;
+        let pays = totals.iter().fold(false, |any, &total| any | (total < to_beat));
+        let best = || (0..Mode::COUNT as u8).min_by_key(|&mode| totals[usize::from(mode)]);
+        pays.then(best).flatten().map(Mode)
     }
 }

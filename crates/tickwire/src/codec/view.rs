@@ -64,12 +64,15 @@ impl View {
         bits.clear();
         positions.clear();
         records.resize(total, Record::GONE);
+        // As slices, their lengths and addresses stay in registers.
+        let (slots, records, all) =
+            (&mut self.slots[..], &mut records[..total], &chain.records[..]);
         let mut kept = 0;
         for slot in 0..total {
-            let track = self.slots[slot];
-            let record = chain.records[track as usize];
+            let track = slots[slot];
+            let record = all[track as usize];
             if record != Record::GONE && stays(track) {
-                (self.slots[kept], records[kept]) = (track, record);
+                (slots[kept], records[kept]) = (track, record);
                 kept += 1;
             } else {
                 positions.push(slot as u32);
@@ -80,13 +83,13 @@ impl View {
 
         // Which records are irregular is a matter of chance, so this finds them without a branch.
         positions.resize(kept + 1, 0);
-        let mut irregular = 0;
+        let (positions, mut irregular) = (&mut positions[..], 0);
         for (slot, record) in (0..).zip(&records[..kept]) {
             positions[irregular] = slot;
             irregular += usize::from(record.is_irregular());
         }
         bits.positions(&positions[..irregular], kept);
-        records[..kept].iter().for_each(|&record| chain.write(record, bits));
+        chain.write(&records[..kept], bits);
     }
 
     /// Adds entries for `newcomers`, none of which it may hold, until they fill `budget`

@@ -1,5 +1,5 @@
 //! A field's `#[net(...)]` attributes as a constant, so that the compiler folds them into the code
-//! that reads and writes it.
+//! that reads and writes it. That is why the writers of primitives are `inline(always)`.
 
 use crate::limits::{DEFAULT_ANGLE_STEPS, DEFAULT_ITEMS, DEFAULT_TEXT_BYTES};
 use crate::schema::{Field, Scale, Type};

@@ -92,7 +92,7 @@ macro_rules! primitive {
                 $describe
             }
 
-            #[inline]
+            #[inline(always)]
             fn write_words<S: Sink>(&self, $hints: &Hints, $io: &mut S) {
                 let $value = *self;
                 $write

@@ -29,7 +29,7 @@ pub trait RowSink: Sink + Sized {
     /// Takes a field that varies in length. Its one word is that length.
     fn blob(&mut self, write: impl FnOnce(&mut ByteSink));
 
-    #[inline]
+    #[inline(always)]
     fn field<T: Net>(&mut self, value: &T, hints: &Hints) {
         if T::FIXED_WIDTH {
             value.write_words(hints, self);

@@ -185,6 +185,7 @@ impl Sink for Cells<'_> {
 
     #[inline]
     fn clamped(&mut self) {
+        std::hint::cold_path();
         self.clamped_word.get_or_insert(self.next);
     }
 }

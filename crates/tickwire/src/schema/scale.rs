@@ -47,6 +47,7 @@ impl Scale {
         if steps > min - 0.5 && steps < max + 0.5 {
             (nearest(steps), true)
         } else {
+            std::hint::cold_path();
             ((steps as i32).max(self.min).min(self.max), false)
         }
     }
