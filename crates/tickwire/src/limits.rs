@@ -94,14 +94,18 @@ pub const MAX_SERVER_PACKET_BYTES: usize = 16 * 1024 * 1024;
 /// Reliable messages held for one seat: about what another player can send in the 30 seconds for
 /// which a seat is held, should the game pass it all on.
 pub const MAX_OUTBOX_BYTES: usize = 8 * 1024 * 1024;
+/// The least that each value counts for, in bytes, towards a client's limits on state and events.
+pub const VALUE_WEIGHT: usize = 4;
 /// The replicated state that a client will hold.
 pub const MAX_MIRROR_BYTES: usize = 32 * 1024 * 1024;
 /// Frames, and then events, that a client keeps for a game that is not drawing.
 pub const MAX_SNAPSHOTS: usize = 64;
 pub const MAX_WAITING_NOTICES: usize = 65_536;
-/// The same in bytes: of memory for frames, and as they were sent for events.
+/// The same in bytes: of memory for frames, and by weight for events.
 pub const MAX_SNAPSHOT_BYTES: usize = 256 * 1024 * 1024;
-pub const MAX_WAITING_EVENT_BYTES: usize = 2 * MAX_OUTBOX_BYTES;
+pub const MAX_WAITING_EVENT_BYTES: usize = VALUE_WEIGHT * MAX_OUTBOX_BYTES;
+/// The spawns, changes and despawns after which one update shows no further frame.
+pub const MAX_TOLD_BYTES: usize = MAX_MIRROR_BYTES;
 /// The bytes of state that a client goes through in one update. A frame of three bytes has it go through the whole room.
 pub const MAX_UPDATE_EFFORT: usize = 1024 * 1024 * 1024;
 /// A name or a chat line, as a client will take it.

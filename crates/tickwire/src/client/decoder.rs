@@ -114,7 +114,7 @@ impl Decoder {
                     for slot in layout.slots.iter().filter(|slot| slot.is_blob) {
                         let blob =
                             if slot.field.is_owner_only() { hidden.next() } else { open.next() };
-                        let blob = blob.map_or(&[][..], Vec::as_slice);
+                        let blob = blob.map_or(&[][..], |blob| &blob.bytes);
                         row.words[slot.words.start] = blob.len() as i32;
                         row.bytes.extend_from_slice(blob);
                     }

@@ -134,6 +134,8 @@ struct Seat {
     prediction: Prediction,
     scene: Scene,
     waiting: Waiting,
+    /// The weight of the notices that frames have made since the game last took them.
+    told: usize,
     /// Whether it has moved to a zone whose state has yet to be shown.
     is_arriving: bool,
     /// Whether the room has gone back to a checkpoint, from which the client has yet to begin again.
@@ -160,6 +162,7 @@ impl Seat {
             prediction: Prediction::new(player, rules),
             scene: Default::default(),
             waiting: Waiting::default(),
+            told: 0,
             is_arriving: false,
             is_migrating: false,
         }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::dynamic::Value;
+use crate::limits::VALUE_WEIGHT;
 use crate::{Desync, EntityId, PlayerId, Reason};
 
 /// Matches a request with its [`Notice::Answered`].
@@ -73,4 +74,16 @@ pub enum Notice {
     /// A request was carried out, perhaps with an event as its answer, or was refused.
     #[non_exhaustive]
     Answered { request: RequestId, result: Result<Option<Value>, Reason> },
+}
+
+impl Notice {
+    /// That of the fields which it tells of.
+    pub(super) fn weight(&self) -> usize {
+        match self {
+            Self::Spawned { fields, .. } | Self::Despawned { fields, .. } => fields.weight(),
+            Self::Changed { old, new, .. } => old.weight() + new.weight(),
+            Self::OwnerChanged { .. } => 2 * VALUE_WEIGHT,
+            _ => 0,
+        }
+    }
 }

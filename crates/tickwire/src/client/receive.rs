@@ -130,9 +130,7 @@ impl Client {
             _ => return Err(Code::Malformed.into()),
         };
         seat.received = seat.received.wrapping_add(message.is_reliable().into());
-        if matches!(message, Down::Frame(_) | Down::Private(_) | Down::Far(_)) {
-            self.effort += seat.decoder.effort();
-        }
+        let is_frame = matches!(message, Down::Frame(_) | Down::Private(_) | Down::Far(_));
         match message {
             Down::Goodbye(_) | Down::Welcome(_) => return Err(Code::Malformed.into()),
             Down::Sealed { .. } | Down::Checkpoint { .. } | Down::Beat { .. } => {
@@ -155,12 +153,15 @@ impl Client {
                 self.meter.stats.frames += 1;
             }
             Down::Event { tick, event } => {
-                seat.waiting.push(tick, Notice::Event(seat.read_event(event)?), event.len());
+                let (bytes, event) = seat.read_event(event)?;
+                seat.waiting.push(tick, Notice::Event(event), bytes);
             }
             Down::Reply { tick, request, result } if seat.requests.answered(request) => {
                 let (bytes, result) = match result {
                     Ok(None) => (0, Ok(None)),
-                    Ok(Some(event)) => (event.len(), Ok(Some(seat.read_event(event)?))),
+                    Ok(Some(event)) => {
+                        seat.read_event(event).map(|(bytes, it)| (bytes, Ok(Some(it))))?
+                    }
                     Err(reason) => (reason.message().len(), Err(reason)),
                 };
                 seat.waiting.push(
@@ -180,6 +181,9 @@ impl Client {
                 self.meter.observe_round_trip(Duration::from_millis(sample.into()));
             }
             news => self.update_lobby(news)?,
+        }
+        if let Some(seat) = self.seat.as_ref().filter(|_| is_frame) {
+            self.effort += seat.decoder.effort();
         }
         if self.is_overwhelmed() { Err(Code::TooSlow.into()) } else { Ok(()) }
     }
@@ -342,8 +346,14 @@ impl Seat {
         Ok(())
     }
 
-    fn read_event(&self, bytes: &[u8]) -> Result<Value, Code> {
+    /// Gives its weight too. That is known before any memory goes on it.
+    fn read_event(&self, bytes: &[u8]) -> Result<(usize, Value), Code> {
+        let room = MAX_WAITING_EVENT_BYTES.saturating_sub(self.waiting.bytes());
+        let weight = self.schema.event.weigh(bytes, room);
+        if weight > room {
+            return Err(Code::TooSlow);
+        }
         self.schema.event.verify(bytes)?;
-        Ok(Payload::new(&self.schema.event, bytes, Precision::Wire).value())
+        Ok((weight, Payload::new(&self.schema.event, bytes, Precision::Wire).value()))
     }
 }

@@ -2,16 +2,19 @@
 
 use std::time::Duration;
 
-use super::{Client, Interpolation, Node, Status};
-use crate::data::{Payload, Precision, Value};
+use super::{Client, Interpolation, Node, Notice, Status};
+use crate::data::{ByteSink, Payload, Precision, Value};
 use crate::dynamic::{Field, Schema, Type};
 use crate::limits::{MAX_SNAPSHOT_BYTES, MAX_UPDATE_EFFORT, MAX_WAITING_EVENT_BYTES};
 use crate::protocol::tests::{play_back, transcript};
 use crate::protocol::{Down, encoded};
+use crate::testing::arbitrary::{hollow_lists, write_hollow};
 use crate::{Blueprint, Code, Entity, Game, Net, Netcode, PlayerId, Room, Setup, Tick};
 
 const BOOKS: usize = 100;
 const LETTERS: usize = 60_000;
+/// Enough for every book to enter. After them, each changes on every tick.
+const QUIET_TICKS: usize = BOOKS + 10;
 /// After the last of an honest host's packets.
 const NOW: Duration = Duration::from_secs(4);
 
@@ -43,11 +46,18 @@ impl Game for Library {
     fn opened(&mut self, room: &mut Room<Self>) {
         (0..BOOKS).for_each(|_| _ = room.spawn(Book { text: "a".repeat(LETTERS) }));
     }
+
+    fn tick(&mut self, room: &mut Room<Self>) {
+        if room.tick().0 > QUIET_TICKS as u64 {
+            let letter = ["b", "c"][room.tick().0 as usize % 2];
+            room.iter_mut::<Book>().for_each(|(_, book)| book.text.replace_range(..1, letter));
+        }
+    }
 }
 
 /// A client that has the whole room, and a frame in which nothing happens.
 fn reader() -> (Client, Vec<u8>) {
-    let mut down = transcript(&Blueprint::of::<Library>().unwrap(), vec![vec![]; BOOKS + 10]);
+    let mut down = transcript(&Blueprint::of::<Library>().unwrap(), vec![vec![]; QUIET_TICKS]);
     let quiet = down.pop().unwrap();
     let client = play_back(down, vec![]);
     assert_eq!(client.entities().count(), BOOKS);
@@ -67,6 +77,19 @@ fn short_frames_of_a_large_room_cannot_take_up_an_update_without_end() {
     assert_eq!(ending_after(&mut client, quiet.repeat(most * 2 / 3)), None);
     assert_eq!(ending_after(&mut client, quiet.repeat(most * 2 / 3)), None);
     assert_eq!(ending_after(&mut client, quiet.repeat(most + 2)), Some(Code::TooSlow));
+}
+
+#[test]
+fn changes_to_large_fields_are_told_over_several_updates() {
+    let mut down = transcript(&Blueprint::of::<Library>().unwrap(), vec![vec![]; QUIET_TICKS + 8]);
+    let changes = down.split_off(QUIET_TICKS).concat();
+    let mut client = play_back(down, vec![]);
+    client.set_interpolation(Interpolation::Off);
+    client.link_received(Some(changes), NOW);
+    let is_change = |notice: &&Notice| matches!(notice, Notice::Changed { .. });
+    let frames = [(); 4].map(|()| client.update_at(NOW).iter().filter(is_change).count() / BOOKS);
+    // Each frame tells of 12 MB.
+    assert_eq!(frames, [3, 3, 2, 0]);
 }
 
 #[test]
@@ -127,4 +150,18 @@ fn a_few_bytes_cannot_stand_for_many_values() {
     };
     assert_eq!(hollow(8), Ok(()));
     assert!(hollow(9).unwrap_err().contains("8 empty structs"));
+}
+
+#[test]
+fn events_count_by_their_values_until_the_game_has_taken_them() {
+    let (mut client, player) = (reader().0, PlayerId::new(1).unwrap());
+    client.seat.as_mut().unwrap().schema.event = hollow_lists();
+    // It is 1.6% of the limit in bytes, and 62% in values.
+    let mut event = Vec::new();
+    write_hollow(8, &mut ByteSink::new(&mut event, Precision::Wire));
+    let event = encoded(&Down::Event { tick: Tick(0), event: &event });
+    let let_out = [event, encoded(&Down::Moved(player))].concat();
+    assert_eq!(ending_after(&mut client, let_out.clone()), None);
+    assert_eq!(ending_after(&mut client, let_out.clone()), None);
+    assert_eq!(ending_after(&mut client, let_out.repeat(2)), Some(Code::TooSlow));
 }

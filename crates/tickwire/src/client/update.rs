@@ -6,7 +6,7 @@ use super::local::Frame;
 use super::outgoing::with_view;
 use super::scene::{Context, Moment, Source};
 use super::{Client, Interpolation, Notice, Seat, Status};
-use crate::limits::{INPUT_BLIND_LIMIT, MAX_MOVE_BYTES, MAX_UNAPPLIED_INPUT};
+use crate::limits::{INPUT_BLIND_LIMIT, MAX_MOVE_BYTES, MAX_TOLD_BYTES, MAX_UNAPPLIED_INPUT};
 use crate::protocol::{Low16, Up, ViewTime};
 
 impl Client {
@@ -33,6 +33,10 @@ impl Client {
         }
         self.meter.roll(now);
         self.write_link(now);
+        if let Some(seat) = &mut self.seat {
+            seat.waiting.forget_released();
+            seat.told = 0;
+        }
         std::mem::take(&mut self.notices)
     }
 
@@ -143,9 +147,13 @@ impl Seat {
         true
     }
 
-    /// Brings the scene up to the drawn time, frame by frame, so that no change is skipped.
+    /// Brings the scene up to the drawn time, frame by frame, so that no change is skipped. Once
+    /// those have made many notices, the rest wait until the game has taken them.
     fn show(&mut self, draws: bool, notices: &mut Vec<Notice>) {
-        while self.playback.pass_frame() || self.prediction.is_changed {
+        while self.told < MAX_TOLD_BYTES
+            && (self.playback.pass_frame() || self.prediction.is_changed)
+        {
+            let earlier = notices.len();
             self.prediction.is_changed = false;
             let Some((shown, newest)) = self.playback.current.as_ref().zip(self.playback.newest())
             else {
@@ -184,6 +192,7 @@ impl Seat {
             if !shown.refilling {
                 self.scene.end_pass(context, notices);
             }
+            self.told += notices[earlier..].iter().map(Notice::weight).sum::<usize>();
         }
     }
 }

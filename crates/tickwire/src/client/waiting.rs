@@ -8,7 +8,9 @@ use crate::Tick;
 #[derive(Default)]
 pub(super) struct Waiting {
     held: VecDeque<Held>,
+    /// The weight of those, and of those that were let out and have yet to be taken.
     bytes: usize,
+    released_bytes: usize,
 }
 
 struct Held {
@@ -22,9 +24,13 @@ impl Waiting {
         self.held.len()
     }
 
-    /// What it took to send them.
     pub fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    /// The game has taken all that was let out.
+    pub fn forget_released(&mut self) {
+        self.bytes -= std::mem::take(&mut self.released_bytes);
     }
 
     /// Takes what a room has sent, in its order.
@@ -50,7 +56,7 @@ impl Waiting {
     /// Lets them out in order, up to the first that is not due.
     pub fn release(&mut self, notices: &mut Vec<Notice>, is_due: impl Fn(Tick, &Notice) -> bool) {
         while let Some(held) = self.held.pop_front_if(|first| is_due(first.tick, &first.notice)) {
-            self.bytes -= held.bytes;
+            self.released_bytes += held.bytes;
             notices.push(held.notice);
         }
     }

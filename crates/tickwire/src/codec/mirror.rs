@@ -4,7 +4,7 @@ use super::bits::BitReader;
 use super::predictor::{Mode, Predictor};
 use super::{Audience, bits_for, patch};
 use crate::limits::{MAX_ENTITIES, MAX_MIRROR_BYTES};
-use crate::schema::{Column, Layout};
+use crate::schema::{Column, Layout, Slot};
 use crate::{Code, EntityId};
 
 /// A client's copy of the entities in its view. After an error it must be cleared.
@@ -22,7 +22,26 @@ pub(crate) struct Mirrored {
     pub id: EntityId,
     pub kind: usize,
     first_column: usize,
-    pub blobs: Box<[Vec<u8>]>,
+    pub blobs: Box<[Blob]>,
+}
+
+pub(crate) struct Blob {
+    pub bytes: Vec<u8>,
+    weight: usize,
+}
+
+impl Blob {
+    /// Takes its weight from what the mirror has to `spare`.
+    fn new(bytes: Vec<u8>, slot: &Slot, spare: &mut usize) -> Result<Self, Code> {
+        let weight = slot.field.ty.weigh(&bytes, *spare);
+        take(spare, weight)?;
+        Ok(Self { bytes, weight })
+    }
+}
+
+fn take(spare: &mut usize, weight: usize) -> Result<(), Code> {
+    *spare = spare.checked_sub(weight).ok_or(Code::TooLarge)?;
+    Ok(())
 }
 
 impl Mirror {
@@ -39,29 +58,38 @@ impl Mirror {
 
         input.positions(self.slots.len(), &mut self.positions)?;
         let mut irregular = self.positions.iter().peekable();
-        let mut weight = 0;
+        let mut spare = MAX_MIRROR_BYTES;
         for (slot, entity) in self.slots.iter_mut().enumerate() {
             let layout = &layouts[entity.kind];
-            let columns = &self.audience.section(layout).columns;
-            let predictors = self.columns[entity.first_column..].iter_mut().zip(columns);
+            let section = self.audience.section(layout);
+            let predictors = self.columns[entity.first_column..].iter_mut().zip(&section.columns);
             if irregular.next_if_eq(&&slot).is_some() {
-                entity.read_irregular(predictors, input)?;
+                read_irregular(predictors, input)?;
+                for (blob, &slot) in entity.blobs.iter_mut().zip(&section.blobs) {
+                    if input.flag() {
+                        let bytes = patch::apply(&blob.bytes, input)?;
+                        *blob = Blob::new(bytes, &layout.slots[slot], &mut spare)?;
+                    } else {
+                        take(&mut spare, blob.weight)?;
+                    }
+                }
             } else {
                 for (predictor, column) in predictors {
                     predictor.read_usual(column, input)?;
                 }
+                entity.blobs.iter().try_for_each(|blob| take(&mut spare, blob.weight))?;
             }
-            weight += entity.weight(layout);
+            take(&mut spare, layout.weight)?;
         }
 
-        while weight <= MAX_MIRROR_BYTES && input.flag() {
-            weight += self.read_entry(layouts, input)?;
+        while input.flag() {
+            self.read_entry(layouts, input, &mut spare)?;
             if self.slots.len() > MAX_ENTITIES {
                 return Err(Code::TooLarge);
             }
         }
-        self.effort = weight + self.slots.len() * size_of::<Mirrored>();
-        if weight > MAX_MIRROR_BYTES { Err(Code::TooLarge) } else { input.finish() }
+        self.effort = MAX_MIRROR_BYTES - spare + self.slots.len() * size_of::<Mirrored>();
+        input.finish()
     }
 
     fn remove_leavers(&mut self, layouts: &[Layout]) {
@@ -80,8 +108,12 @@ impl Mirror {
         self.columns.truncate(end);
     }
 
-    /// Returns the entity's weight.
-    fn read_entry(&mut self, layouts: &[Layout], input: &mut BitReader) -> Result<usize, Code> {
+    fn read_entry(
+        &mut self,
+        layouts: &[Layout],
+        input: &mut BitReader,
+        spare: &mut usize,
+    ) -> Result<(), Code> {
         let id = EntityId::new(input.number(8)?).ok_or(Code::Malformed)?;
         let kind = input.bits(bits_for(layouts.len())) as usize;
         let layout = layouts.get(kind).filter(|_| (kind == 0) == (id == EntityId::ROOM));
@@ -90,9 +122,14 @@ impl Mirror {
         for column in &section.columns {
             self.columns.push(Predictor::read_entry(column, input)?);
         }
-        let mut blobs: Box<[_]> = vec![Vec::new(); section.blobs.len()].into();
-        blobs.iter_mut().try_for_each(|blob| input.bytes(blob))?;
-        Ok(self.slots.push_mut(Mirrored { id, kind, first_column, blobs }).weight(layout))
+        let read_blob = |&slot: &usize| {
+            let mut bytes = Vec::new();
+            input.bytes(&mut bytes)?;
+            Blob::new(bytes, &layout.slots[slot], spare)
+        };
+        let blobs = section.blobs.iter().map(read_blob).collect::<Result<_, _>>()?;
+        self.slots.push(Mirrored { id, kind, first_column, blobs });
+        take(spare, layout.weight)
     }
 
     /// Writes an entity's columns into their places in its row.
@@ -105,32 +142,19 @@ impl Mirror {
     }
 }
 
-impl Mirrored {
-    #[inline]
-    fn weight(&self, layout: &Layout) -> usize {
-        4 * layout.words + self.blobs.iter().map(Vec::len).sum::<usize>()
-    }
-
-    fn read_irregular<'a>(
-        &mut self,
-        predictors: impl Iterator<Item = (&'a mut Predictor, &'a Column)>,
-        input: &mut BitReader,
-    ) -> Result<(), Code> {
-        for (predictor, column) in predictors {
+fn read_irregular<'a>(
+    predictors: impl Iterator<Item = (&'a mut Predictor, &'a Column)>,
+    input: &mut BitReader,
+) -> Result<(), Code> {
+    for (predictor, column) in predictors {
+        if input.flag() {
+            predictor.decode(column, column.read_wide(input)?);
             if input.flag() {
-                predictor.decode(column, column.read_wide(input)?);
-                if input.flag() {
-                    predictor.switch(Mode::read(input));
-                }
-            } else {
-                predictor.read_usual(column, input)?;
+                predictor.switch(Mode::read(input));
             }
+        } else {
+            predictor.read_usual(column, input)?;
         }
-        for blob in &mut self.blobs {
-            if input.flag() {
-                *blob = patch::apply(blob, input)?;
-            }
-        }
-        Ok(())
     }
+    Ok(())
 }

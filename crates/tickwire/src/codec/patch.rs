@@ -37,6 +37,7 @@ pub(super) fn apply(mut old: &[u8], input: &mut BitReader) -> Result<Vec<u8>, Co
         input.bytes(&mut new)?;
         if !input.flag() {
             new.extend_from_slice(old);
+            new.shrink_to(2 * new.len());
             return Ok(new);
         }
     }

@@ -3,11 +3,11 @@ use proptest::prelude::*;
 
 use super::bits::BitReader;
 use super::{Audience, BitWriter, Chain, FrameWriter, Mirror, View, patch};
-use crate::data::{Sheet, Sink, Stamp};
+use crate::data::{RowSink, Sheet, Sink, Stamp};
 use crate::dynamic::{Field, Kind, Type};
 use crate::schema::{Layout, Schema};
-use crate::testing::arbitrary::{any_damage, seeded};
-use crate::{EntityId, Rng};
+use crate::testing::arbitrary::{any_damage, hollow_lists, seeded, write_hollow};
+use crate::{Code, EntityId, Rng};
 
 /// One column of this many bits, in a room of one kind.
 fn layouts(bits: u32) -> Vec<Layout> {
@@ -147,4 +147,43 @@ fn the_test_vectors_hold() {
         assert_eq!(mirror.apply(&bytes.collect::<Vec<_>>(), &layouts), Ok(()));
         assert_eq!(format!("{:?}", values(&mirror, &layouts)), expected);
     }
+}
+
+/// How a client takes an entity that holds each of these numbers of hollow lists in turn.
+fn outcome_of(sizes: &[usize]) -> Result<(), Code> {
+    let mut schema = Schema::new("test");
+    schema.kinds.push(Kind::new("Crate", [Field::new("load", hollow_lists())]));
+    let (layouts, mut sheet) = (&Layout::of_all(&schema), Sheet::default());
+    let (mut chain, mut mirror) = (Chain::new(Audience::Everyone), Mirror::new(Audience::Everyone));
+    let (mut view, mut writer) = (View::default(), FrameWriter::default());
+    let track = sheet.begin_track(EntityId(1), 1, &layouts[1]);
+    sizes.iter().try_for_each(|&lists| {
+        sheet.cells(track, Stamp::default()).blob(|sink| write_hollow(lists, sink));
+        chain.follow(&sheet, layouts);
+        chain.encode(&sheet, layouts);
+        view.advance(&chain, |_| true, &mut writer);
+        let newcomers = sheet.tracks().skip(view.slots().len());
+        view.admit(newcomers, 1, (&chain, &sheet, layouts), &mut writer);
+        sheet.begin_frame();
+        mirror.apply(writer.finish(), layouts)
+    })
+}
+
+#[test]
+fn a_field_counts_by_its_values_as_it_enters_and_as_it_changes() {
+    // 13 are under 1 MiB, and hold more than 8 Mi values.
+    assert_eq!(outcome_of(&[12, 1, 12]), Ok(()));
+    assert_eq!(outcome_of(&[13]), Err(Code::TooLarge));
+    assert_eq!(outcome_of(&[1, 13]), Err(Code::TooLarge));
+}
+
+#[test]
+fn what_takes_no_bytes_still_counts() {
+    let empties = || (0..100).map(|number| Field::new(&format!("f{number}"), Type::NOTHING));
+    let note = Type::Struct(empties().chain([Field::new("text", Type::Text(9))]).collect());
+    let mut schema = Schema::new("test");
+    schema.kinds.push(Kind::new("Husk", empties()));
+    schema.kinds.push(Kind::new("Secret", [Field::new("note", note).owner_only()]));
+    let weights = Vec::from_iter(Layout::of_all(&schema).iter().map(|layout| layout.weight));
+    assert_eq!(weights, [4, 4 * 101, 4 * 103]);
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec2, Vec3};
 
 use super::{ByteSource, Fit, Hints, Mismatch, Net, Precision, exact_bytes};
+use crate::limits::VALUE_WEIGHT;
 use crate::schema::Type;
 use crate::{Angle, EntityId, PlayerId};
 
@@ -74,6 +75,20 @@ impl Value {
     /// Fits it to a type, and encodes it at full precision.
     pub(crate) fn to_exact_bytes(&self, ty: &Type) -> Result<Vec<u8>, Mismatch> {
         Ok(ty.conform(self, Fit::STATE)?.to_bytes(ty, Precision::Exact))
+    }
+
+    /// What it counts for towards a client's limits.
+    pub(crate) fn weight(&self) -> usize {
+        let within = match self {
+            Self::Text(text) => text.len(),
+            Self::List(items) => items.iter().map(Self::weight).sum(),
+            Self::Map(pairs) => pairs.iter().map(|(key, it)| key.weight() + it.weight()).sum(),
+            Self::Struct(fields) | Self::Variant(_, fields) => {
+                fields.iter().map(|(_, value)| value.weight()).sum()
+            }
+            _ => 0,
+        };
+        VALUE_WEIGHT + within
     }
 
     /// Calls `visit` with every entity that it refers to.

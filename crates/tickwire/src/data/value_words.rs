@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3};
 use super::words::Scratch;
 use super::{ByteSink, ByteSource, Precision, Sink, Source, Value, WordSource};
 use crate::Code;
+use crate::limits::VALUE_WEIGHT;
 use crate::schema::{Field, Scale, Type};
 
 impl Value {
@@ -122,18 +123,51 @@ impl Type {
     /// Whether `bytes` are exactly one value of this type, within its ranges.
     pub(crate) fn verify(&self, bytes: &[u8]) -> Result<(), Code> {
         let mut source = ByteSource::new(bytes, Precision::Wire);
-        self.skim(&mut source);
+        self.skim(&mut source, usize::MAX);
         source.finish()
     }
 
-    /// Reads past one value. For the usual input, a struct of primitives, that allocates nothing.
-    pub(crate) fn skim(&self, source: &mut impl Source) {
-        let fields = match self {
-            Self::Struct(fields) => fields,
-            Self::Enum(variants) => &variants[source.choice(variants.len())].fields,
-            Self::List(item, max) => return drop(items(source, *max, |it| item.skim(it))),
-            _ => return drop(Value::read(self, source)),
-        };
-        fields.iter().for_each(|field| field.ty.skim(source));
+    /// What `bytes` count for against a limit: their length, or more if they hold many values, since
+    /// one byte can stand for a nest of structs. It stops counting soon after `most`.
+    pub(crate) fn weigh(&self, bytes: &[u8], most: usize) -> usize {
+        let values = self.skim(&mut ByteSource::new(bytes, Precision::Wire), most / VALUE_WEIGHT);
+        bytes.len().max(values * VALUE_WEIGHT)
     }
+
+    /// Reads past one value, and counts it and those within it. Lists are left unfinished once that is
+    /// more than `most`. For the usual input, a struct of primitives, this allocates nothing.
+    fn skim(&self, source: &mut ByteSource, most: usize) -> usize {
+        match self {
+            Self::Struct(fields) => 1 + skim_all(fields.iter().map(|it| &it.ty), source, most),
+            Self::Enum(variants) => {
+                let fields = &variants[source.choice(variants.len())].fields;
+                1 + skim_all(fields.iter().map(|it| &it.ty), source, most)
+            }
+            Self::List(item, max) => skim_items(&[item], *max, source, most),
+            Self::Map(key, value, max) => skim_items(&[key, value], *max, source, most),
+            Self::Option(_) if source.choice(2) == 0 => 1,
+            Self::Option(inner) => inner.skim(source, most),
+            _ => {
+                Value::read(self, source);
+                1
+            }
+        }
+    }
+}
+
+fn skim_all<'t>(
+    types: impl Iterator<Item = &'t Type>,
+    source: &mut ByteSource,
+    most: usize,
+) -> usize {
+    types.fold(0, |values, ty| values + ty.skim(source, most.saturating_sub(values)))
+}
+
+fn skim_items(item: &[&Type], max: u32, source: &mut ByteSource, most: usize) -> usize {
+    let (mut left, mut values) = (source.count(max), 1);
+    while left > 0 && values <= most && source.has_item() {
+        values += skim_all(item.iter().copied(), source, most - values);
+        left -= 1;
+    }
+    values
 }

@@ -5,11 +5,14 @@ use std::ops::Range;
 
 use super::{Field, Kind, Scale, Schema, Type, Visibility, fits_word};
 use crate::PlayerId;
+use crate::limits::VALUE_WEIGHT;
 
 /// The shape of one kind's rows. Word 0 of every row is its stamp; the fields follow in order.
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
     pub words: usize,
+    /// What a row counts for towards a client's limit, without its blobs.
+    pub weight: usize,
     /// The replicated fields.
     pub slots: Vec<Slot>,
     pub public: Section,
@@ -82,6 +85,7 @@ impl Layout {
         let moved = kind.fields.iter().filter(|field| field.owner_moved).cloned().collect();
         let mut layout = Self {
             words: 1,
+            weight: VALUE_WEIGHT,
             slots: Vec::new(),
             public: Section { columns: vec![stamp], blobs: Vec::new() },
             private: Section::default(),
@@ -115,6 +119,10 @@ impl Layout {
             if let (true, &(Type::Vec2(scale) | Type::Vec3(scale))) = (field.position, &field.ty) {
                 layout.locator = Some(Locator { word: start, axes: words.len(), scale });
             }
+            // A struct is a value with no word, and an owner is shown a blank for a blob that was never sent.
+            let is_sent = is_blob && !field.is_owner_only();
+            let blank = if is_sent { 0 } else { field.ty.weigh(&[], usize::MAX) };
+            layout.weight += blank.max(VALUE_WEIGHT * words.len());
             layout.slots.push(Slot { field: field.clone(), words, is_blob });
         }
         layout

@@ -6,6 +6,7 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::random::random_value;
+use crate::data::Sink;
 use crate::dynamic::{Dynamic, Field, Kind, Payload, Rules, Scale, Type, Value, Variant};
 use crate::{Blueprint, EntityId, PlayerId, Reason, Room};
 
@@ -136,5 +137,21 @@ impl Damage {
                 _ => bytes.insert(at, byte),
             }
         }
+    }
+}
+
+/// Lists of lists, in which each byte is ten values.
+pub fn hollow_lists() -> Type {
+    let empties = (0..8).map(|number| Field::new(&format!("f{number}"), Type::NOTHING));
+    let item = Type::Struct(empties.chain([Field::new("flag", Type::Bool)]).collect());
+    Type::List(Type::List(item.into(), 65_535).into(), 65_535)
+}
+
+/// Writes this many full lists of [`hollow_lists`].
+pub fn write_hollow(lists: usize, sink: &mut impl Sink) {
+    sink.word(lists as i32);
+    for _ in 0..lists {
+        sink.word(65_535);
+        (0..65_535).for_each(|_| sink.word(0));
     }
 }
