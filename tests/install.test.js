@@ -1,7 +1,8 @@
 // Tickwire as strangers get it: installed outside the checkout, from its crates and from git.
 
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, test } from "node:test";
@@ -40,6 +41,9 @@ test("from its crates it plays the arena, and starts a game in Rust", async (t) 
   const crates = readdirSync(join(target, "package")).filter((file) => file.endsWith(".crate") && !file.endsWith("-0.0.0.crate"));
   crates.forEach((file) => run("tar", ["xzf", join(target, "package", file)]));
   const unpacked = Object.fromEntries(crates.map((file) => [file.replace(/-\d.*/, ""), join(folder, file.replace(".crate", ""))]));
+  for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) {
+    for (const path of Object.values(unpacked)) assert.deepEqual(readFileSync(join(path, licence)), readFileSync(licence));
+  }
   // In the place of a registry.
   const patches = Object.entries(unpacked).map(([name, path]) => `${name}.path = ${JSON.stringify(path)}`);
   mkdirSync(join(folder, ".cargo"));
