@@ -48,6 +48,14 @@ test("it has the backend, verified runs, peers, hosting and bulk reads", async (
   await player.ends();
 });
 
+test("a peer with other rules hears where it came apart", async (t) => {
+  const player = run(t, folder, "apart", [(await serve(t, "tickwire-fixture")).url]);
+  const { tick, message, ...place } = await player.next();
+  assert.deepEqual(place, { entity: 0, field: "Duel.pause" });
+  assert.ok(message.startsWith(`tick ${tick} differs in Duel.pause`), message);
+  await player.ends(0, /^WARNING: Tickwire: this client has come apart/);
+});
+
 test("rules in GDScript are served, hosted, passed on and saved", async (t) => {
   const data = mkdtempSync(join(tmpdir(), "tickwire-"));
   t.after(() => rmSync(data, { recursive: true }));

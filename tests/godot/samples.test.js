@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 
@@ -79,6 +79,17 @@ for (const [rules, folder, game, kind] of [["Rust", arena, "arena", "Hero"], ["G
     assert.equal(next.errors, "");
   });
 }
+
+test("a server that cannot save its rooms closes them, and exits with an error", async (t) => {
+  const data = join(yard, "spoilt");
+  const server = await dedicated(t, yard, "--port", String(await lastingPort()), "--data", data);
+  const player = run(t, yard, "stopped", [server.url]);
+  await player.next();
+  writeFileSync(join(data, "rooms.server.db"), "no database ".repeat(100));
+  server.kill("SIGTERM");
+  await server.ends(1, /rooms\.server\.db.*not a database/);
+  assert.equal(await player.next(), "server_stopping");
+});
 
 test("the arena's types are as `generate` writes them", () => {
   const written = execFileSync("target/debug/tickwire", ["generate", "gdscript", "--game", "arena"], { encoding: "utf8" });

@@ -22,7 +22,8 @@ const ROUTERS = ["http.rs", "services/routes.rs"];
 const FIRST_GAME_NUMBER = 100;
 
 export async function routes(t) {
-  const { url, data } = await serve(t, "tickwire-fixture");
+  // Some handlers exist only on a server that takes tokens. Any text will do as its secret.
+  const { url, data } = await serve(t, "tickwire-fixture", { flags: ["--token-secret", "LICENSE-MIT"] });
   const sources = ROUTERS.map((file) => readFileSync(`crates/tickwire-server/src/${file}`, "utf8"));
   const paths = [...sources.join().matchAll(/\.route\(\s*"(.*?)",\s*(\w+)/g)].map(([, path, method]) => `${method.toUpperCase()} ${path}`);
 
@@ -36,7 +37,10 @@ export async function routes(t) {
 
   const headers = { authorization: `Bearer ${readFileSync(`${data}/console.server.token`, "utf8").trim()}` };
   const metrics = (await (await fetch(`${url}/metrics`, { headers })).text()).match(/(?<=^# TYPE ).*/gm);
+  // Some are served only by a cluster, or once they have counted something.
+  const declared = readFileSync("crates/tickwire-server/src/console/metrics.rs", "utf8").match(/(?<=register\(\s*")\w+/g);
+  const unserved = declared.map((name) => `tickwire_${name}`).filter((name) => !metrics.some((metric) => metric.startsWith(`${name} `)));
   const listed = await (await fetch(`${url}/console/api/handlers`, { headers })).json();
   const numbers = listed.filter(({ number }) => number < FIRST_GAME_NUMBER).map(({ number, name }) => `handler ${name} is ${number}`);
-  return [...paths, ...handlers, ...numbers, ...metrics.map((metric) => `GET /metrics has ${metric}`)];
+  return [...paths, ...handlers, ...numbers, ...[...metrics, ...unserved].map((metric) => `GET /metrics has ${metric}`)];
 }

@@ -186,6 +186,16 @@ internal static class RoomTests
         Equal((ann.Netcode, bob.Netcode), (Netcode.Lockstep, Netcode.Rollback));
     }
 
+    public static async Task APeerWithOtherRulesHearsWhereItCameApart()
+    {
+        using var room = await Room.JoinAsync("duel", new() { Server = Child.Serve("tickwire-fixture") });
+        Desync? heard = null;
+        room.Desynced += desync => heard ??= desync;
+        await Until(() => heard is not null);
+        Equal((heard!.Entity, heard.Field), (0, "Duel.pause"));
+        Equal(heard.Message.StartsWith($"tick {heard.Tick} differs in Duel.pause"), true);
+    }
+
     public static async Task AHostedRoomPassesOnWhenItsHostGoes()
     {
         var server = Child.Serve();
