@@ -7,7 +7,7 @@ use super::local::{Local, Peer};
 use super::outgoing::Requests;
 use super::scene::Context;
 use super::{Client, Notice, RequestId, Seat, Status};
-use crate::data::{Payload, Precision, Value};
+use crate::data::{ByteSource, Precision, Value};
 use crate::limits::{
     HOSTLESS_LIMIT, JOIN_TIMEOUT, MAX_LINE_BYTES, MAX_SEATS, MAX_UPDATE_EFFORT,
     MAX_WAITING_EVENT_BYTES, MAX_WAITING_NOTICES, PING_INTERVAL, SERVER_SILENCE_LIMIT,
@@ -353,7 +353,8 @@ impl Seat {
         if weight > room {
             return Err(Code::TooSlow);
         }
-        self.schema.event.verify(bytes)?;
-        Ok((weight, Payload::new(&self.schema.event, bytes, Precision::Wire).value()))
+        let mut source = ByteSource::new(bytes, Precision::Wire);
+        let event = Value::read(&self.schema.event, &mut source);
+        source.finish().map(|()| (weight, event))
     }
 }

@@ -121,6 +121,8 @@ impl Scene {
         }
         let jumped = !smooth::glides(shown.kind, before, &item);
         shown.row.copy_from(item.row);
+        // Or a host could fill a client's memory by swelling one entity after another.
+        shown.row.bytes.shrink_to(2 * item.row.bytes.len() + 256);
         if jumped {
             shown.snap(layout);
         }

@@ -72,8 +72,6 @@ impl Row {
         copy_words(row.words, &mut self.words);
         if self.bytes.len() + row.bytes.len() > 0 {
             row.bytes.clone_into(&mut self.bytes);
-            // Or a host could fill a client's memory by swelling one entity after another.
-            self.bytes.shrink_to(2 * row.bytes.len() + 256);
         }
     }
 }

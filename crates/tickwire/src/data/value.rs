@@ -79,29 +79,33 @@ impl Value {
 
     /// What it counts for towards a client's limits.
     pub(crate) fn weight(&self) -> usize {
-        let within = match self {
-            Self::Text(text) => text.len(),
-            Self::List(items) => items.iter().map(Self::weight).sum(),
-            Self::Map(pairs) => pairs.iter().map(|(key, it)| key.weight() + it.weight()).sum(),
-            Self::Struct(fields) | Self::Variant(_, fields) => {
-                fields.iter().map(|(_, value)| value.weight()).sum()
-            }
-            _ => 0,
-        };
-        VALUE_WEIGHT + within
+        let mut weight = 0;
+        self.each(&mut |value| {
+            weight += VALUE_WEIGHT + if let Self::Text(text) = value { text.len() } else { 0 };
+        });
+        weight
     }
 
     /// Calls `visit` with every entity that it refers to.
     pub(crate) fn each_entity(&self, visit: &mut impl FnMut(EntityId)) {
+        self.each(&mut |value| {
+            if let Self::Entity(id) = value {
+                visit(*id);
+            }
+        });
+    }
+
+    /// Calls `visit` with it, and with every value within it.
+    fn each(&self, visit: &mut impl FnMut(&Self)) {
+        visit(self);
         match self {
-            Self::Entity(id) => visit(*id),
-            Self::List(items) => items.iter().for_each(|item| item.each_entity(visit)),
+            Self::List(items) => items.iter().for_each(|item| item.each(visit)),
             Self::Map(pairs) => pairs.iter().for_each(|(key, value)| {
-                key.each_entity(visit);
-                value.each_entity(visit);
+                key.each(visit);
+                value.each(visit);
             }),
             Self::Struct(fields) | Self::Variant(_, fields) => {
-                fields.iter().for_each(|(_, value)| value.each_entity(visit));
+                fields.iter().for_each(|(_, value)| value.each(visit));
             }
             _ => {}
         }
